@@ -1,0 +1,1 @@
+"""The dataset build system for image vectorization."""

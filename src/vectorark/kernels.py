@@ -1,0 +1,40 @@
+"""Compile numeric functions with Numba, once per version of their source."""
+
+import hashlib
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.extending import is_jitted
+from numpy.typing import NDArray
+from platformdirs import user_cache_path
+
+Array = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile `function` on its first call and keep the machine code on disk.
+
+    Numba notices edits to a function's own file only, yet builds in the kernels that it calls from other files.
+    The cache folder is therefore named after the sources of all of them.
+    """
+    chosen = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(Path(chosen or user_cache_path("vectorark")) / _digest(function.__module__))
+    try:
+        return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
+    finally:
+        numba.config.CACHE_DIR = chosen
+
+
+@cache
+def _digest(module_name: str) -> str:
+    module = sys.modules[module_name]
+    callees = {value.__module__ for value in vars(module).values() if is_jitted(value)} - {module_name}
+    digest = hashlib.sha256(Path(str(module.__file__)).read_bytes())
+    for callee in sorted(callees):
+        digest.update(_digest(callee).encode())
+    return digest.hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""Read any SVG into a Drawing, and write a Drawing as SVG."""

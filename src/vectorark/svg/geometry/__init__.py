@@ -1,0 +1,1 @@
+"""Curves as arrays: flatten, stroke, scan and cut them."""

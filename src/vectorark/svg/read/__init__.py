@@ -1,0 +1,1 @@
+"""From bytes to painted marks: XML, CSS and the SVG elements."""
