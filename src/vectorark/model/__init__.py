@@ -1,0 +1,1 @@
+"""The vision-language model: its tokenizer, training, decoding and evaluation."""

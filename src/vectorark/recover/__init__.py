@@ -1,0 +1,1 @@
+"""Paint colourless geometry from the picture that it was predicted from."""
