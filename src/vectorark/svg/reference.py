@@ -1,0 +1,48 @@
+"""resvg, the reference renderer."""
+
+import base64
+
+import cv2
+import numpy as np
+import resvg_py
+
+from vectorark.kernels import Array
+from vectorark.rejection import Reason, Rejected
+from vectorark.svg.geometry.bounds import Box
+from vectorark.svg.read.document import SVG, read_document
+from vectorark.svg.read.instances import check_expansion
+from vectorark.svg.read.scene import read_scene, set_size
+from vectorark.svg.read.viewports import page_size
+
+
+def render_svg(data: bytes, size: int) -> Array:
+    """Any SVG file as (size, size, 4) premultiplied RGBA, its page centred. Nothing outside the file is read."""
+    document = read_document(data)
+    check_expansion(document)
+    width, height = page_size(document.root.attrib)
+    if not (width and height):
+        width, height = read_scene(data).page.size
+    set_size(document, width, height)
+    left, top = (size * (1 - side / max(width, height)) / 2 for side in (width, height))
+    return render_page(document.to_text(bitmaps=True), (left, top, size - left, size - top), size, size)
+
+
+def render_page(svg: str, page: Box, width: int, height: int) -> Array:
+    """Premultiplied RGBA, with the page of `svg` stretched over a box of pixels. `svg` must hold no outside link.
+
+    It is drawn as a picture inside another SVG, because resvg rounds the outermost page to whole pixels.
+    """
+    left, top, right, bottom = page
+    place = f'x="{left}" y="{top}" width="{right - left}" height="{bottom - top}"'
+    picture = f'<image {place} preserveAspectRatio="none" href="data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"/>'
+    if max(left, top, width - right, height - bottom) > 0:
+        picture = f'<clipPath id="page"><rect {place}/></clipPath><g clip-path="url(#page)">{picture}</g>'
+    try:
+        outer = f'<svg xmlns="{SVG}" width="{width}" height="{height}">{picture}</svg>'
+        png = resvg_py.svg_to_bytes(svg_string=outer, dpi=96, skip_system_fonts=True)
+    except BaseException as error:  # a Rust panic is no Exception
+        if not isinstance(error, ValueError) and type(error).__name__ != "PanicException":
+            raise
+        raise Rejected(Reason.RENDER_MISMATCH, f"resvg cannot draw it: {str(error)[:200]}") from None
+    image = cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_UNCHANGED)
+    return cv2.cvtColor(cv2.cvtColor(image, cv2.COLOR_BGRA2RGBA), cv2.COLOR_RGBA2mRGBA)
