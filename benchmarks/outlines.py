@@ -1,0 +1,173 @@
+"""How well outlines line up with their targets, how many views are kept, and where the time goes.
+
+python benchmarks/outlines.py twemoji.zip lucide.zip --rows 300 --sheets sheets/
+"""
+
+import argparse
+import json
+import random
+import time
+import zipfile
+from collections import Counter
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from unittest.mock import patch
+
+import cv2
+import numpy as np
+from scipy.spatial import KDTree
+
+from vectorark.polygon.polygonise import DEFAULT_TOLERANCE, polygonise
+from vectorark.polygon.rounded import write_rounded
+from vectorark.polygon.text import parse_polygons
+from vectorark.raster import boundaries, outline, views
+from vectorark.raster.params import OUTLINE_SIZE, ViewParams
+from vectorark.rejection import Rejected
+from vectorark.svg.geometry.rasterise import rasterise
+from vectorark.svg.normalise import normalise
+from vectorark.svg.reference import render_svg
+
+STEPS = {
+    "refit": (views, "polygonise"),
+    "rasterise": (views, "rasterise"),
+    "page and blur": (views, "degraded"),
+    "regions": (outline, "find_regions"),
+    "vtracer": (boundaries, "trace_mask"),
+    "check": (views, "mismatch"),
+    "png": (views, "encode_png"),
+}
+ZOOM = 4
+PLAIN_EDGE = 36
+
+
+def sample(corpus, rows):
+    """(name, drawing, fit) for a seeded sample of a zip or a folder, without the files that earlier stages reject."""
+    root = corpus if corpus.is_dir() else zipfile.Path(corpus)
+    if corpus.is_dir():
+        names = sorted(str(path.relative_to(corpus)) for path in corpus.rglob("*.svg"))
+    else:
+        names = sorted(name for name in root.root.namelist() if name.endswith(".svg"))
+    for name in random.Random(0).sample(names, min(rows, len(names))):
+        with suppress(Rejected):
+            drawing = normalise((root / name).read_bytes())
+            yield name, drawing, polygonise(drawing, DEFAULT_TOLERANCE)
+
+
+@contextmanager
+def timing():
+    seconds, calls = Counter(), Counter()
+
+    def timed(step, function):
+        def call(*arguments):
+            start = time.process_time()
+            try:
+                return function(*arguments)
+            finally:
+                seconds[step] += time.process_time() - start
+                calls[step] += 1
+
+        return call
+
+    with ExitStack() as stack:
+        for step, (module, name) in STEPS.items():
+            stack.enter_context(patch.object(module, name, timed(step, getattr(module, name))))
+        yield seconds, calls
+
+
+def make_views(rows):
+    kept = {}
+    for seed, (name, drawing, fit) in enumerate(rows):
+        with suppress(Rejected):
+            kept[name] = views.make_view(drawing, fit, seed, True, ViewParams(), DEFAULT_TOLERANCE, 10**9)
+    return kept
+
+
+def decoded(view):
+    return cv2.imdecode(np.frombuffer(view.image, np.uint8), cv2.IMREAD_GRAYSCALE)
+
+
+def target_edges(view):
+    """Points on the visible edges of the target text, in outline pixels, and each one's contrast. resvg draws them."""
+    svg = write_rounded(parse_polygons(view.polygons), view.drawing.paints)
+    picture = render_svg(svg.replace("<svg", '<svg shape-rendering="crispEdges"', 1).encode(), ZOOM * OUTLINE_SIZE)
+    words = picture.view(np.uint32)[..., 0]
+    y, x = np.nonzero((words[1:, 1:] != words[:-1, :-1]) | (words[1:, :-1] != words[:-1, 1:]))
+    block = np.stack([picture[y, x], picture[y + 1, x], picture[y, x + 1], picture[y + 1, x + 1]])
+    return (np.stack([x, y], axis=1) + 1) / ZOOM, np.ptp(block, axis=0).sum(axis=1)
+
+
+def centre_line(image):
+    """Points along the middle of the lines: the centre of the ink around each of the darkest pixels."""
+    ink, offsets = 255.0 - image, np.tile(np.arange(-2.0, 3.0), (5, 1))
+    y, x = np.nonzero(image < 32)
+    total, right, down = (cv2.filter2D(ink, -1, weights)[y, x] for weights in (np.ones((5, 5)), offsets, offsets.T))
+    return np.stack([x + right / total, y + down / total], axis=1) + 0.5
+
+
+def errors(view):
+    """The vectors from the outline to the target, and the distances from the target's plain edges to the outline."""
+    (edges, contrasts), line = target_edges(view), centre_line(decoded(view))
+    return edges[KDTree(edges).query(line)[1]] - line, KDTree(line).query(edges[contrasts >= PLAIN_EDGE])[0]
+
+
+def alignment(measured):
+    vectors, back = (np.concatenate(part) for part in zip(*measured, strict=True))
+    distances = np.hypot(*vectors.T)
+    return {
+        "mean px": round(distances.mean(), 2),
+        "99th percentile px": round(np.percentile(distances, 99), 2),
+        "shift px": vectors.mean(axis=0).round(3).tolist(),
+        "edges within 2 px": round((back <= 2).mean(), 4),
+    }
+
+
+def write_sheet(path, named_views):
+    """Each picture as it was traced, beside its outline."""
+    tiles = []
+    for name, view in named_views:
+        picture = views.degraded(rasterise(view.drawing, view.resolution), view.blur)
+        picture = cv2.resize(cv2.cvtColor(picture, cv2.COLOR_RGB2BGR), (OUTLINE_SIZE, OUTLINE_SIZE))
+        tile = np.hstack([picture, cv2.cvtColor(decoded(view), cv2.COLOR_GRAY2BGR)])
+        tile = cv2.copyMakeBorder(tile, 22, 0, 0, 0, cv2.BORDER_CONSTANT, value=(235, 235, 235))
+        caption = f"{Path(name).stem[:40]}  {view.resolution} px  blur {view.blur}  {view.rotation} deg  x{view.scale}"
+        tiles.append(cv2.putText(tile, caption, (4, 16), cv2.FONT_HERSHEY_SIMPLEX, 0.55, (0, 0, 0)))
+    tiles += [np.full_like(tiles[0], 255)] * (len(tiles) % 2)
+    cv2.imwrite(str(path), np.vstack([np.hstack(tiles[row : row + 2]) for row in range(0, len(tiles), 2)]))
+
+
+def measure(corpus, count, aligned, sheets):
+    rows = list(sample(corpus, count))
+    make_views(rows[:20])  # loads the compiled code
+    with timing() as (seconds, calls):
+        start = time.process_time()
+        kept = make_views(rows)
+        total = time.process_time() - start
+    steps = {**seconds, "the rest": total - seconds.total(), "all but refit": total - seconds["refit"]}
+    report = {
+        "drawings": len(rows),
+        "rejected": [name for name, _, _ in rows if name not in kept],
+        "retries": calls["rasterise"] - len(rows),
+        "CPU ms a view": {step: round(1e3 * spent / len(rows), 2) for step, spent in steps.items()},
+    }
+    measured = {name: errors(kept[name]) for name in list(kept)[:aligned]}
+    for kind, blurred in (("clean", False), ("degraded", True)):
+        if chosen := [error for name, error in measured.items() if bool(kept[name].blur) == blurred]:
+            report[kind] = alignment(chosen)
+    if sheets and measured:
+        sheets.mkdir(parents=True, exist_ok=True)
+        worst = sorted(measured, key=lambda name: -(measured[name][1] > 2).mean())
+        for suffix, names in (("sample", list(kept)), ("worst", worst)):
+            write_sheet(sheets / f"{corpus.stem}-{suffix}.png", [(name, kept[name]) for name in names[:8]])
+    return report
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path, nargs="+", help="zip files or folders of SVGs")
+    parser.add_argument("--rows", type=int, default=300, help="drawings sampled from each corpus")
+    parser.add_argument("--aligned", type=int, default=60, help="how many of them are measured against resvg")
+    parser.add_argument("--sheets", type=Path, help="a folder for contact sheets")
+    options = parser.parse_args()
+    cv2.setNumThreads(1)
+    for corpus in options.corpora:
+        print(json.dumps({corpus.stem: measure(corpus, options.rows, options.aligned, options.sheets)}), flush=True)

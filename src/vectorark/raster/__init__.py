@@ -1,0 +1,1 @@
+"""Render, degrade, trace and outline: the model's input."""
