@@ -36,6 +36,7 @@ class Reason(StrEnum):
     # The run
     CRASHED = "crashed"
     TIMED_OUT = "timed-out"
+    OUT_OF_MEMORY = "out-of-memory"
 
 
 class Rejected(Exception):

@@ -1,0 +1,83 @@
+# A stage reruns when its data, its parameters or its file in .vectorark/versions changes. That file lists the
+# library code and the tools that the stage's script imports.
+vars:
+  - python: sh stages/python.sh
+
+stages:
+  locate:
+    cmd: ${python} stages/locate.py
+    outs:
+      # Seen through a link: if the installation has moved, this is missing and the links are made again.
+      - .vectorark/installed/library/py.typed: {cache: false, persist: true}
+
+  check:
+    cmd: ${python} stages/check.py
+    deps: [.vectorark/installed/library, .vectorark/installed/packages, params.yaml, dvc.yaml, stages, training, eval]
+    outs:
+      - .vectorark/versions: {cache: false}
+
+  demo:
+    foreach: ${demo}
+    do:
+      cmd: ${python} stages/demo.py ${key} ${item}
+      deps: [stages/demo.py, .vectorark/versions/demo.json]
+      outs:
+        - data/demo/${key}.zip
+
+  ingest:
+    foreach: ${sources}
+    do:
+      cmd: ${python} stages/ingest.py ${key}
+      deps:
+        - stages/ingest.py
+        - .vectorark/versions/ingest.json
+        - ${item.path}
+      params:
+        - ingest
+        - sources.${key}
+      outs:
+        - data/ingested/${key}
+
+  normalise:
+    cmd: ${python} stages/normalise.py
+    deps: [stages/normalise.py, .vectorark/versions/normalise.json, quarantine/normalise.jsonl, data/ingested]
+    outs: [data/normalised]
+
+  polygonise:
+    cmd: ${python} stages/polygonise.py
+    deps: [stages/polygonise.py, .vectorark/versions/polygonise.json, quarantine/polygonise.jsonl, data/normalised]
+    params: [polygonise]
+    outs: [data/polygons]
+
+  curate:
+    cmd: ${python} stages/curate.py
+    deps: [stages/curate.py, .vectorark/versions/curate.json, quarantine/curate.jsonl, data/normalised, data/polygons]
+    params: [curate, sources]
+    outs: [data/curated]
+
+  render:
+    cmd: ${python} stages/render.py
+    deps:
+      - stages/render.py
+      - .vectorark/versions/render.json
+      - quarantine/render.jsonl
+      - data/normalised
+      - data/polygons
+      - data/curated
+    params: [render, polygonise.tolerance, curate.max_tokens, sources]
+    outs: [data/dataset, data/ledger]
+    metrics:
+      - reports/build.json: {cache: false}
+
+  train:
+    cmd: ${python} training/train.py
+    deps: [training/train.py, .vectorark/versions/train.json, data/dataset]
+    params: [train]
+    outs: [models/vectorizer]
+
+  evaluate:
+    cmd: ${python} eval/evaluate.py
+    deps: [eval/evaluate.py, .vectorark/versions/evaluate.json, data/dataset, models/vectorizer]
+    params: [evaluate]
+    metrics:
+      - reports/eval.json: {cache: false}

@@ -1,0 +1,71 @@
+# A source is a folder, a zip or tar archive, or a Parquet, JSONL or Arrow table with a column of SVGs.
+# Where two sources hold the same drawing, the earlier one keeps it.
+sources:
+  lucide:
+    path: data/demo/lucide.zip
+    licence: ISC
+    credit: Lucide contributors
+  heroicons:
+    path: data/demo/heroicons.zip
+    licence: MIT
+    credit: Heroicons, by Tailwind Labs
+  openmoji:
+    path: data/demo/openmoji.zip
+    licence: CC-BY-SA-4.0
+    credit: All emojis designed by OpenMoji, the open-source emoji and icon project
+
+# How many icons to sample from each installed collection into data/demo.
+demo:
+  lucide: 120
+  heroicons: 120
+  openmoji: 240
+
+ingest:
+  shard_rows: 256       # on average; 4096 suits millions of rows
+
+polygonise:
+  tolerance: 0.15       # in the 128 frame
+
+curate:
+  max_tokens: 8192      # a longer text is rejected, never cut
+  medium_from: 60       # lines and arcs
+  hard_from: 140
+
+render:
+  seed: 0
+  views: 1              # rows of the dataset for each drawing
+  rotated_share: 0.2    # of training views; validation and test views are never turned or scaled
+  max_rotation: 180     # degrees, either way
+  scaled_share: 0.25
+  min_scale: 0.85
+  clean_share: 0.25     # traced at full size, without blur
+  min_resolution: 224
+  max_resolution: 336
+  min_blur: 0.5         # sigma, in pixels
+  max_blur: 1.5
+  stroke_width: 2       # of the outline, in pixels
+  max_mismatch: 0.02    # the share of the outline that may miss the drawing
+
+train:
+  seed: 0
+  threads: 1
+  steps: 300
+  batch_size: 8
+  learning_rate: 0.003
+  warmup: 0.05
+  weight_decay: 0.01
+  hidden_size: 64
+  layers: 2
+
+evaluate:
+  seed: 0
+  threads: 1
+  max_rows: 200
+  batch_size: 32
+  max_new_tokens: 4096
+  temperature: 0.7
+
+# A row that passes one of these limits twice goes into quarantine/. Changing them reruns nothing.
+engine:
+  row_seconds: 60
+  row_megabytes: 2048

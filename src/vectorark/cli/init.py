@@ -1,0 +1,96 @@
+"""`vectorark init`: a new git and DVC project."""
+
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import click
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap
+
+from vectorark.settings import UNKNOWN_LICENCE
+
+# pyproject.toml puts the same paths into the wheel.
+PROJECT = ("dvc.yaml", "params.yaml", ".dvcignore", ".dvc/config", ".dvc/.gitignore", "stages", "training", "eval")
+_QUARANTINED_STAGES = ("normalise", "polygonise", "curate", "render")
+_IGNORED = "__pycache__/\n/.venv/\n/.vectorark/\n/data/\n/models/\n"
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.option(
+    "--source",
+    "sources",
+    multiple=True,
+    type=click.Path(exists=True, path_type=Path),
+    help="A folder, archive or table of SVGs, used in place of the demo corpus. May be repeated.",
+)
+def init(folder: Path, sources: Sequence[Path]) -> None:
+    """Make DIR a git and DVC project, ready for `dvc repro`."""
+    for source in sources:
+        if folder.resolve().is_relative_to(source.resolve()):
+            raise click.ClickException(f"the project cannot lie inside its source {source}; choose another DIR")
+    if taken := [name for name in (*PROJECT, "quarantine") if (folder / name).exists()]:
+        raise click.ClickException(f"{folder} already has {', '.join(taken)}; choose another DIR")
+    try:
+        subprocess.run(["git", "init", "--quiet", "--", folder], check=True)
+        _copy_project(folder)
+        if sources:
+            _set_sources(folder, sources)
+    except (OSError, subprocess.CalledProcessError) as error:
+        raise click.ClickException(f"cannot make the project: {error}") from None
+    click.echo(f"Made {folder}. To build it, run `dvc repro` there.")
+    if sources:
+        click.echo(f"Each source's licence is recorded as {UNKNOWN_LICENCE!r} until you set it in params.yaml.")
+
+
+def _copy_project(folder: Path) -> None:
+    package = Path(__file__).parents[1]
+    template = package / "project" if (package / "project").exists() else package.parents[1]  # a wheel, or a checkout
+    (folder / ".dvc").mkdir(exist_ok=True)
+    for name in PROJECT:
+        if (template / name).is_dir():
+            shutil.copytree(
+                template / name,
+                folder / name,
+                ignore=shutil.ignore_patterns("__pycache__"),
+                copy_function=shutil.copyfile,
+            )
+        else:
+            shutil.copyfile(template / name, folder / name)
+    (folder / "quarantine").mkdir()
+    for stage in _QUARANTINED_STAGES:
+        (folder / "quarantine" / f"{stage}.jsonl").touch()
+    with (folder / ".gitignore").open("a") as ignored:
+        ignored.write("\n" * (ignored.tell() > 0) + _IGNORED)
+
+
+def _set_sources(folder: Path, sources: Sequence[Path]) -> None:
+    yaml = YAML()
+    yaml.width = 4096
+    entries = CommentedMap()
+    for name, path in _named(sources):
+        # A source inside the project moves with it.
+        inside = path.is_relative_to(folder.resolve())
+        entries[name] = CommentedMap(path=str(path.relative_to(folder.resolve()) if inside else path))
+        entries[name].insert(1, "licence", UNKNOWN_LICENCE, comment="set it: every row and the dataset card carry it")
+    params = yaml.load(folder / "params.yaml")
+    params["sources"], params["demo"] = entries, {}
+    yaml.dump(params, folder / "params.yaml")
+
+
+def _named(sources: Sequence[Path]) -> Iterator[tuple[str, Path]]:
+    """Each source's stem, made fit to be a DVC stage's name, and numbered if it is taken."""
+    taken = set()
+    for path in dict.fromkeys(Path(os.path.abspath(source)) for source in sources):  # noqa: PTH100
+        stem = path.name if path.is_dir() else re.sub(r"(\.tar|\.jsonl)$", "", path.stem, flags=re.IGNORECASE)
+        name = stem = re.sub(r"[^\w-]+", "-", stem).strip("-")[:72] or "source"
+        number = 1
+        while name.lower() in taken:
+            number += 1
+            name = f"{stem}-{number}"
+        taken.add(name.lower())
+        yield name, path

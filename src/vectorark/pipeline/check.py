@@ -1,0 +1,51 @@
+"""Before any work: check the settings, and write down the version of each stage for DVC to compare."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from vectorark.settings import Settings
+from vectorark.tables.code import code_of
+from vectorark.tables.errors import BuildError
+from vectorark.tables.shards import MANIFEST
+
+
+def require_sources(settings: Settings, demo: str) -> None:
+    """Each source exists, or is one that the demo stage will write into the folder `demo`."""
+    coming = {Path(demo, f"{name}.zip") for name in settings.demo}
+    for name, source in settings.sources.items():
+        path = Path(source.path)
+        if not path.exists() and path not in coming:
+            advice = "; DVC does not expand ~, so give the whole path" if source.path.startswith("~") else ""
+            raise BuildError(f"source {name}: {source.path} does not exist{advice}")
+
+
+def forget_removed_sources(settings: Settings, ingested: str) -> None:
+    """DVC leaves behind the output of a stage that is gone."""
+    for manifest in Path(ingested).glob(f"*/{MANIFEST}"):
+        if manifest.parent.name not in settings.sources:
+            shutil.rmtree(manifest.parent)
+
+
+def write_versions(settings: Settings, pipeline: str, folder: str) -> None:
+    """For each stage that depends on a file in `folder`, write that file.
+
+    It lists the code and tools that the stage's scripts import, and the stage's parameters with their defaults
+    filled in and their order kept, neither of which DVC sees.
+    """
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    values = settings.model_dump(mode="json")
+    for stage in YAML(typ="safe").load(Path(pipeline))["stages"].values():
+        definition = stage.get("do", stage)
+        deps = [Path(dep) for dep in definition.get("deps", [])]
+        for file in (dep for dep in deps if dep.parent == Path(folder)):
+            version: dict[str, Any] = {
+                "code": {
+                    str(dep): code_of(dep.resolve())._asdict() for dep in deps if dep.suffix == ".py" and dep.exists()
+                },
+                "params": {name: values[name] for name in values if name in definition.get("params", [])},
+            }
+            file.write_text(json.dumps(version, indent=1) + "\n")

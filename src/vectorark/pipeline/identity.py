@@ -1,0 +1,16 @@
+"""What follows from an original's hash alone. Changing any of it would move rows in every dataset ever built."""
+
+import hashlib
+
+_HELD_OUT_PERCENT = 5
+
+
+def split_of(sha256: str) -> str:
+    """5% test, 5% validation and 90% train."""
+    percentile = int(sha256[:8], 16) * 100 >> 32
+    return "test" if percentile < _HELD_OUT_PERCENT else "validation" if percentile < 2 * _HELD_OUT_PERCENT else "train"
+
+
+def view_seed(sha256: str, seed: int, view: int) -> int:
+    """48 bits, which survive a trip through JSON."""
+    return int.from_bytes(hashlib.sha256(f"{sha256} {seed} {view}".encode()).digest()[:6])

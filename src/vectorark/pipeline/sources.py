@@ -1,0 +1,22 @@
+"""Ingest a source of SVGs."""
+
+from functools import partial
+from pathlib import Path
+
+from vectorark.pipeline.stage import Stage
+from vectorark.svg.read.limits import MAX_BYTES
+from vectorark.tables.cluster import run_tasks
+from vectorark.tables.ingest import Ingest, pack_source
+from vectorark.tables.inputs import Wanted
+from vectorark.tables.shards import Shard
+from vectorark.tables.tally import require_rows
+
+
+def ingest(stage: Stage, name: str, *, suffixes: tuple[str, ...], columns: tuple[str, ...]) -> list[Shard]:
+    """Pack the named source: files with these suffixes, or a table's column with one of these names."""
+    source = stage.settings.sources[name]
+    wanted = Wanted(suffixes, (source.column,) if source.column else columns, MAX_BYTES, source.key)
+    job = Ingest(name, Path(source.path).absolute(), source.licence, wanted, stage.settings.ingest.shard_rows)
+    [(_, shards)] = run_tasks(partial(pack_source, stage.store), [job], busy=False)
+    require_rows(shards, f"source {name} ({source.path})")
+    return shards

@@ -1,0 +1,60 @@
+"""A running data stage: its settings, its store, and the shards that it reads and writes."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from vectorark.settings import Settings, load_settings
+from vectorark.tables.errors import reported
+from vectorark.tables.runner import make_job, map_rows
+from vectorark.tables.shards import Shard, read_output, write_output
+from vectorark.tables.store import Store
+from vectorark.tables.tally import require_rows, summary
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    settings: Settings
+    store: Store
+
+    def read(self, folder: str) -> list[Shard]:
+        return read_output(self.store, folder)
+
+    def read_sources(self, folder: str) -> list[Shard]:
+        """The shards of every source, each of which has its own folder inside `folder`."""
+        return [shard for source in sorted(self.settings.sources) for shard in self.read(f"{folder}/{source}")]
+
+    def map_rows(self, function: Callable[..., Any], *inputs: Sequence[Shard], **params: Any) -> list[Shard]:
+        """Call `function(row, **params)` on every row that is still kept. It may raise Rejected.
+
+        `inputs` are the outputs of earlier stages, in order, that between them hold the columns of `row`. The function
+        must depend on its arguments alone: a row is not done again until they, its code or its tools change.
+        """
+        limits = self.settings.engine
+        job = make_job(self.store, self.name, function, params, limits.row_seconds, limits.row_megabytes)
+        return map_rows(job, inputs, Path("quarantine", f"{self.name}.jsonl"))
+
+    def write(self, folder: str, shards: Sequence[Shard], *, may_empty_a_source: bool = False) -> None:
+        if not may_empty_a_source:
+            for source, own in groupby(shards, lambda shard: shard.source):
+                require_rows(list(own), f"source {source}")
+        require_rows(shards, "the dataset")
+        write_output(self.store, folder, shards)
+        self.report(shards)
+
+    def report(self, shards: Sequence[Shard]) -> None:
+        print(f"{self.name}: {summary(shards, self.name)}", file=sys.stderr)
+
+
+@contextmanager
+def run_stage(name: str) -> Iterator[Stage]:
+    """Check the settings and lock the store. A BuildError ends the script with its message."""
+    with reported():
+        stage = Stage(name, load_settings(), Store.of_project())
+        with stage.store.locked():
+            yield stage

@@ -1,0 +1,108 @@
+"""params.yaml as typed, validated settings: one section a stage. docs/parameters.md explains each key."""
+
+import difflib
+import json
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic_core import ErrorDetails
+from ruamel.yaml import YAML, YAMLError
+
+from vectorark.model.params import EvalParams, TrainParams
+from vectorark.raster.params import ViewParams
+from vectorark.tables.errors import BuildError
+
+UNKNOWN_LICENCE = "unknown"
+
+# A source's name is part of a folder's name, a DVC stage's name and a dotted parameter path.
+SourceName = Annotated[str, Field(pattern=r"^\w[\w-]*$", max_length=80)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Source(Section):
+    path: str = Field(min_length=1)
+    licence: str = Field(min_length=1)
+    credit: str = ""
+    column: str | None = None  # of a table: the SVG
+    key: str | None = None  # of a table: what names a row
+
+
+class IngestParams(Section):
+    shard_rows: int = Field(default=256, ge=2, le=16_384)
+
+
+class PolygonParams(Section):
+    tolerance: float = Field(default=0.15, ge=0.02, le=2)
+
+
+class CurateParams(Section):
+    max_tokens: int = Field(default=8192, ge=1)
+    medium_from: int = Field(default=60, ge=1)  # primitives
+    hard_from: int = Field(default=140, ge=1)
+
+    @model_validator(mode="after")
+    def _tiers_are_in_order(self) -> Self:
+        if self.medium_from > self.hard_from:
+            raise ValueError(f"medium_from ({self.medium_from}) is above hard_from ({self.hard_from})")
+        return self
+
+
+class RenderParams(ViewParams):
+    seed: int = Field(default=0, ge=0)
+    views: int = Field(default=1, ge=1, le=64)
+
+
+class EngineParams(Section):
+    row_seconds: float = Field(default=60, gt=0, le=86_400)
+    row_megabytes: int = Field(default=2048, ge=512)
+
+
+class Settings(Section):
+    sources: dict[SourceName, Source] = Field(min_length=1)
+    demo: dict[Literal["lucide", "heroicons", "openmoji"], Annotated[int, Field(ge=1)]] = {}
+    ingest: IngestParams = IngestParams()
+    polygonise: PolygonParams = PolygonParams()
+    curate: CurateParams = CurateParams()
+    render: RenderParams = RenderParams()
+    train: TrainParams = TrainParams.model_validate({})
+    evaluate: EvalParams = EvalParams.model_validate({})
+    engine: EngineParams = EngineParams()
+
+
+def load_settings(path: str | Path = "params.yaml") -> Settings:
+    """Raise BuildError naming every misspelt, repeated or missing key and every bad value."""
+    try:
+        # DVC's own parser, so that both read `1e-4` and `no` alike.
+        document = YAML(typ="safe").load(Path(path))
+    except (OSError, YAMLError) as error:
+        raise BuildError(f"cannot read {path}: {error}") from None
+    try:
+        # Strict mode refuses `true` for a number; from JSON it still takes a whole number for a float.
+        return Settings.model_validate_json(json.dumps(document, default=str), strict=True)
+    except ValidationError as error:
+        raise BuildError("\n  ".join([f"{path} is not valid:", *map(_describe, error.errors())])) from None
+
+
+def _describe(error: ErrorDetails) -> str:
+    location = [str(part) for part in error["loc"] if part != "[key]"]
+    name = ".".join(location) or "the file"
+    if error["type"] == "extra_forbidden":
+        known = _keys_beside(location)
+        close = difflib.get_close_matches(location[-1], known, n=1)
+        return f"{name}: unknown key; " + (f"did you mean {close[0]}?" if close else f"use {', '.join(known)}")
+    if error["type"] == "string_pattern_mismatch":
+        return f"{name}: a source's name may hold only letters, digits, _ and -"
+    if error["type"] in ("missing", "value_error"):
+        return f"{name}: {error['msg'].removeprefix('Value error, ')}"
+    return f"{name}: {error['msg']}, not {error['input']!r}"
+
+
+def _keys_beside(location: list[str]) -> list[str]:
+    section: Any = Settings
+    for part in location[:-1]:
+        section = get_args(section)[1] if get_args(section) else section.model_fields[part].annotation
+    return list(section.model_fields)

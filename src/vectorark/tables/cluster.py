@@ -1,0 +1,117 @@
+"""Run tasks on Ray, or in this process when there are too few to pay for starting it.
+
+DVC starts a new process for each stage. Ray's driver is therefore a process of its own, the keeper, which all
+the stages of one `dvc repro` share. Its workers keep their imports and compiled code from stage to stage.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from multiprocessing.connection import Client, Connection
+from pathlib import Path
+from typing import Any, TypeVar
+
+import cloudpickle
+import psutil
+
+from vectorark.tables.errors import BuildError
+from vectorark.tables.store import STATE, digest_of
+
+RAY_FROM_ROWS = 200
+LOG = STATE / "ray.log"
+
+Argument = TypeVar("Argument")
+Result = TypeVar("Result")
+
+
+def run_tasks(
+    function: Callable[[Argument], Result], arguments: Sequence[Argument], *, busy: bool = True
+) -> Iterator[tuple[int, Result]]:
+    """Yield `(index, function(arguments[index]))` as each finishes. They start in order, one Ray Core task each.
+
+    Unless the work is `busy`, Ray is used only if it is already running or RAY_ADDRESS names a cluster.
+    """
+    if not arguments:
+        return
+    keeper = _find_keeper() or (_start_keeper() if busy or cluster_address() else None)
+    if keeper is None:
+        yield from enumerate(map(function, arguments))
+        return
+    with keeper:
+        keeper.send((str(Path.cwd()), cloudpickle.dumps(function), [cloudpickle.dumps(each) for each in arguments]))
+        for _ in arguments:
+            index, result = _receive(keeper)
+            yield index, cloudpickle.loads(result)
+
+
+def stop_ray() -> None:
+    """End the keeper now. Left alone, it ends with the `dvc` that it serves."""
+    if keeper := _find_keeper():
+        with keeper, suppress(EOFError):
+            keeper.send(None)
+            keeper.recv()
+
+
+def cluster_address() -> str | None:
+    address = os.environ.get("RAY_ADDRESS", "")
+    return None if address in ("", "local") else address
+
+
+def worker_cap() -> int | None:
+    text = os.environ.get("VECTORARK_WORKERS", "").strip()
+    if text and not (text.isdecimal() and int(text) > 0):
+        raise BuildError(f"VECTORARK_WORKERS must be a whole number above 0, not {text!r}")
+    return int(text) if text else None
+
+
+def _owner() -> psutil.Process:
+    """The `dvc` that runs this stage, or else this process."""
+    process = psutil.Process()
+    while "DVC_STAGE" in process.environ() and process.ppid() > 1:
+        process = process.parent()
+    return process
+
+
+def _link() -> Path:
+    """A link to the keeper's private folder. The socket is there because its path must be short."""
+    owner = _owner()
+    return STATE / f"ray-{digest_of([owner.pid, owner.create_time(), cluster_address(), worker_cap()])[:12]}"
+
+
+def _find_keeper() -> Connection | None:
+    with suppress(OSError, EOFError):
+        keeper = Client(str(_link().readlink() / "keeper"))
+        if isinstance(greeting := keeper.recv(), BuildError):
+            raise greeting
+        return keeper
+    return None
+
+
+def _start_keeper() -> Connection:
+    link, folder = _link(), tempfile.mkdtemp(prefix="vectorark-", dir="/tmp")
+    STATE.mkdir(exist_ok=True)
+    link.unlink(missing_ok=True)
+    link.symlink_to(folder)
+    print(f"connecting to Ray at {cluster_address()}" if cluster_address() else "starting Ray", file=sys.stderr)
+    command = [sys.executable, "-P", "-m", "vectorark.tables.keeper", str(link.absolute()), str(_owner().pid)]
+    with LOG.open("w") as log:
+        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
+    while (keeper := _find_keeper()) is None:
+        if process.poll() is not None:
+            raise BuildError(f"Ray did not start; see {LOG}")
+        time.sleep(0.02)
+    return keeper
+
+
+def _receive(keeper: Connection) -> Any:
+    try:
+        answer = keeper.recv()
+    except (EOFError, OSError):
+        raise BuildError(f"Ray has stopped; see {LOG}. The next run takes up the finished shards") from None
+    if isinstance(answer, BuildError):
+        raise answer
+    return answer

@@ -1,0 +1,92 @@
+"""The version of a script: the source of all that it imports, directly or not, and the tools that those import."""
+
+import ast
+import hashlib
+import sys
+from collections.abc import Iterator
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import NamedTuple
+
+LIBRARY = Path(__file__).parents[1]
+
+# These decide where and when a row is worked on, and cannot change a byte of it. Settings count by their values.
+_SCHEDULING = ("child", "cluster", "code", "errors", "keeper", "quarantine", "store", "supervisor")
+_NO_EFFECT = {"vectorark.settings", "tqdm", *(f"vectorark.tables.{name}" for name in _SCHEDULING)}
+
+
+class Code(NamedTuple):
+    library: dict[str, str]  # the SHA-256 of each file, by its path inside the package
+    project: dict[str, str]  # of the script and the modules beside it
+    tools: dict[str, str | None]  # the version of each distribution; None if it is not installed
+
+
+def code_of(script: Path) -> Code:
+    """Follow the absolute imports, those inside functions too. Nothing is run."""
+    files, packages, waiting = {script}, set(), [script]
+    while waiting:
+        for names in _imports(waiting.pop()):
+            if _NO_EFFECT.intersection(names):
+                continue
+            root = names[0].partition(".")[0]
+            folder = LIBRARY.parent if root == LIBRARY.name else script.parent
+            file = next(filter(None, (_file(folder, name) for name in names)), None)
+            if file is None and root not in (*sys.stdlib_module_names, LIBRARY.name):
+                packages.add(root)
+            elif file and file not in files:
+                files.add(file)
+                waiting.append(file)
+    inside = {file for file in files if file.is_relative_to(LIBRARY)}
+    tools = {"python": "{}.{}".format(*sys.version_info), **dict(map(_tool, sorted(packages)))}
+    return Code(_digests(inside, LIBRARY), _digests(files - inside, script.parent), tools)
+
+
+def differences(code: Code) -> list[str]:
+    """The library files and tools that are not the same here as where `code` was read."""
+    here = _digests({file for name in code.library if (file := LIBRARY / name).exists()}, LIBRARY)
+    files = [name for name, digest in code.library.items() if here.get(name) != digest]
+    return files + [name for name, version in code.tools.items() if name != "python" and _version(name) != version]
+
+
+@cache
+def _statements(source: bytes) -> list[ast.Import | ast.ImportFrom]:
+    found, waiting = [], list[ast.AST](ast.parse(source).body)
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            found.append(node)
+        for block in ("body", "orelse", "handlers", "finalbody", "cases"):
+            waiting += getattr(node, block, ())
+    return found
+
+
+def _imports(file: Path) -> Iterator[tuple[str, ...]]:
+    """For each imported name, the modules that it may stand for, likeliest first."""
+    for statement in _statements(file.read_bytes()):
+        for alias in statement.names:
+            if isinstance(statement, ast.Import):
+                yield (alias.name,)
+            else:
+                yield f"{statement.module}.{alias.name}", str(statement.module)
+
+
+def _file(folder: Path, module: str) -> Path | None:
+    path = folder.joinpath(*module.split("."))
+    return next((file for file in (path.with_suffix(".py"), path / "__init__.py") if file.is_file()), None)
+
+
+def _digests(files: set[Path], folder: Path) -> dict[str, str]:
+    return {str(file.relative_to(folder)): hashlib.sha256(file.read_bytes()).hexdigest() for file in sorted(files)}
+
+
+def _tool(package: str) -> tuple[str, str | None]:
+    name = package if _version(package) else min(_distributions().get(package, [package]))
+    return name, _version(name)
+
+
+def _version(distribution: str) -> str | None:
+    return next((found.version for found in metadata.distributions(name=distribution)), None)
+
+
+_distributions = cache(metadata.packages_distributions)

@@ -1,0 +1,48 @@
+"""What a source's reader yields, and what it is told to look for."""
+
+from dataclasses import dataclass
+from typing import IO, NamedTuple
+
+from vectorark.rejection import Reason, Rejected
+
+
+class Input(NamedTuple):
+    """One file or table row. Each becomes exactly one row of the ledger."""
+
+    path: str
+    data: bytes | None  # None if the bytes cannot be had
+    problem: Rejected | None = None
+
+
+@dataclass(frozen=True)
+class Wanted:
+    suffixes: tuple[str, ...]  # of the files to keep, in lower case
+    columns: tuple[str, ...]  # the names that a table's content may have, best first
+    max_bytes: int
+    key: str | None = None  # the column that names a table's rows
+
+
+def unreadable(path: str, detail: str) -> Input:
+    return Input(path, None, Rejected(Reason.UNREADABLE, detail))
+
+
+def checked(path: str, data: bytes, wanted: Wanted) -> Input:
+    if len(data) > wanted.max_bytes:
+        return Input(path, None, Rejected(Reason.TOO_LARGE, f"more than {wanted.max_bytes:,} bytes"))
+    return Input(path, data)
+
+
+def read_file(path: str, file: IO[bytes], wanted: Wanted) -> Input:
+    """Read and close the file: no more than the limit, whatever size an archive claims for it."""
+    with file:
+        # In two steps, because a read allocates all that it is asked for.
+        data = file.read(2**16)
+        if len(data) == 2**16:
+            data += file.read(wanted.max_bytes)
+    found = checked(path, data, wanted)
+    if path.rpartition("/")[2].startswith("._"):
+        return found._replace(problem=Rejected(Reason.NOT_SVG, "macOS metadata about another file"))
+    if not path.lower().endswith(wanted.suffixes):
+        detail = f"the name does not end in {' or '.join(wanted.suffixes)}"
+        return found._replace(problem=Rejected(Reason.NOT_SVG, detail))
+    return found

@@ -1,0 +1,139 @@
+"""Ray's driver for one `dvc repro`. It passes the stages' tasks to Ray, and ends when their owner does."""
+
+import os
+import pickle
+import select
+import shutil
+import signal
+import site
+import socket
+import sys
+import time
+from contextlib import suppress
+from itertools import islice
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from vectorark.tables.cluster import cluster_address, worker_cap
+from vectorark.tables.errors import BuildError
+
+_IDLE_SECONDS = 60  # an idle Ray does not sit beside hours of training
+_WATCH_SECONDS = 0.1
+_MAX_PENDING = 2048
+
+_QUIET = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_USAGE_STATS_REPORT_URL": "disabled",
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # or `uv run` uploads the whole project
+}
+
+
+def _start(folder: Path) -> None:
+    os.environ.update(_QUIET)
+    if not cluster_address():
+        # Ray listens on loopback only where it believes that clusters are not supported, and it asks three
+        # clouds' metadata services who hosts it unless it finds this file in the home folder.
+        os.environ.update(RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", HOME=str(folder), PYTHONUSERBASE=site.getuserbase())
+        (folder / "ray_bootstrap_config.yaml").write_text("min_workers: 0\n")
+    import ray
+
+    if cluster_address():
+        ray.init(cluster_address(), log_to_driver=False)
+        return
+    from ray._private.utils import get_num_cpus
+
+    cores = min(max(1, int(get_num_cpus())), worker_cap() or sys.maxsize)
+    ray.init(
+        "local",
+        num_cpus=cores,
+        num_gpus=0,
+        object_store_memory=80 * 2**20,  # rows travel by the store, so Ray's least is enough
+        include_dashboard=False,
+        log_to_driver=False,
+        _temp_dir=str(folder),
+    )
+
+
+def _call(place: tuple[str, str] | None, function: bytes, argument: bytes) -> bytes | BuildError:
+    """The Ray task."""
+    import ray.cloudpickle
+
+    if place:
+        os.environ["HOME"] = place[0]
+        os.chdir(place[1])
+    try:
+        return bytes(ray.cloudpickle.dumps(pickle.loads(function)(pickle.loads(argument))))
+    except (BuildError, OSError) as error:
+        return BuildError(str(error))
+
+
+def _serve(stage: Connection, request: Any, home: str, owner: psutil.Process) -> None:
+    import ray
+
+    folder, function, arguments = request
+    task, shared = ray.remote(_call).options(num_cpus=1, max_retries=3), ray.put(function)
+    place = None if cluster_address() else (home, folder)
+    limit = (cluster_address() and worker_cap()) or _MAX_PENDING
+    waiting, pending = enumerate(arguments), dict[Any, int]()
+    try:
+        # A stage sends nothing more, so a readable connection is a closed one.
+        while not stage.poll() and _alive(owner):
+            pending |= {task.remote(place, shared, each): i for i, each in islice(waiting, limit - len(pending))}
+            if not pending:
+                return
+            for done in ray.wait(list(pending), timeout=_WATCH_SECONDS)[0]:
+                result = ray.get(done)
+                stage.send(result if isinstance(result, BuildError) else (pending[done], result))
+                del pending[done]
+    except ray.exceptions.RayError as error:
+        stage.send(BuildError(f"a task failed: {error}"))
+    finally:
+        for unfinished in pending:
+            ray.cancel(unfinished, force=True)
+
+
+def _alive(owner: psutil.Process) -> bool:
+    with suppress(psutil.NoSuchProcess):
+        return bool(owner.is_running() and owner.status() != psutil.STATUS_ZOMBIE)
+    return False
+
+
+def _keep(listener: socket.socket, folder: Path, owner: psutil.Process) -> None:
+    home, failure = str(Path.home()), None
+    try:
+        _start(folder)
+    except Exception as error:
+        failure = BuildError(f"cannot use Ray at {cluster_address() or 'this machine'}: {error}")
+    last_used = time.monotonic()
+    while _alive(owner) and time.monotonic() - last_used < _IDLE_SECONDS:
+        if select.select([listener], [], [], _WATCH_SECONDS)[0]:
+            with Connection(listener.accept()[0].detach()) as stage, suppress(EOFError, OSError):
+                stage.send(failure)
+                if failure or (request := stage.recv()) is None:
+                    return
+                _serve(stage, request, home, owner)
+            last_used = time.monotonic()
+
+
+def main(link: Path, owner: psutil.Process) -> None:
+    folder = link.readlink()
+    try:
+        with socket.socket(socket.AF_UNIX) as listener:
+            listener.bind(str(folder / "keeper"))
+            listener.listen()
+            _keep(listener, folder, owner)
+    finally:
+        with suppress(OSError):
+            if link.readlink() == folder:
+                link.unlink()
+        if "ray" in sys.modules:
+            sys.modules["ray"].shutdown()
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    main(Path(sys.argv[1]), psutil.Process(int(sys.argv[2])))

@@ -1,0 +1,88 @@
+"""Gather the last stage's shards into the dataset's files, one set a split, and the ledger's."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from vectorark.tables.cluster import run_tasks
+from vectorark.tables.dataset import SPLITS
+from vectorark.tables.shards import FORMAT_METADATA, IDENTITY, VERDICT, Shard, cut, get_columns, to_stream
+from vectorark.tables.store import Store, digest_of
+
+_SHARDS_PER_FILE = 4
+_RAY_FROM_FILES = 200
+_IMAGE_FEATURE = {"huggingface": '{"info": {"features": {"image": {"_type": "Image"}}}}'}
+
+
+class Published(NamedTuple):
+    files: dict[str, dict[str, str]]  # by split: each file's name and digest
+    rows: dict[str, Counter[str]]  # by split and tier
+
+
+def publish(store: Store, version: str, outputs: Sequence[Sequence[Shard]], dataset: Path, ledger: Path) -> Published:
+    """Between them, `outputs` hold the columns `split`, `tier` and `views`, a list of the dataset's rows."""
+    groups = [
+        [[shard.digest for shard in versions] for versions in run]
+        for _, source in groupby(zip(*outputs, strict=True), lambda versions: versions[0].source)
+        for run in cut(source, _SHARDS_PER_FILE, lambda versions: versions[0].first)
+    ]
+    version = f"{version}-published"
+    parts = [_recall(store, version, group) for group in groups]
+    todo = [index for index, part in enumerate(parts) if part is None]
+    tasks = [groups[index] for index in todo]
+    for place, part in run_tasks(partial(_gather, store, version), tasks, busy=len(todo) >= _RAY_FROM_FILES):
+        parts[todo[place]] = part
+
+    files = {split: _named(parts, split, "arrow") for split in SPLITS}
+    store.publish(dataset, {name: digest for split in SPLITS for name, digest in files[split].items()})
+    store.publish(ledger, _named(parts, "ledger", "parquet"))
+    rows = {split: sum((Counter(part["rows"].get(split)) for part in parts), Counter[str]()) for split in SPLITS}
+    return Published(files, rows)
+
+
+def _named(parts: Sequence[Any], kind: str, suffix: str) -> dict[str, str]:
+    """`datasets` would serve stale rows from its cache if a changed file kept its name."""
+    digests = [part["files"][kind] for part in parts if kind in part["files"]]
+    return {f"{kind}-{index:05}-{digest[:16]}.{suffix}": digest for index, digest in enumerate(digests)}
+
+
+def _recall(store: Store, version: str, group: list[list[str]]) -> Any:
+    part = store.recall(version, digest_of(group))
+    return part if part and all(map(store.holds, part["files"].values())) else None
+
+
+def _gather(store: Store, version: str, group: list[list[str]]) -> Any:
+    shards = [get_columns(store, digests) for digests in group]
+    part: Any = {"files": {"ledger": store.put(_ledger(shards))}, "rows": {}}
+    for split in SPLITS:
+        if batches := [batch for columns in shards if len(batch := _views(columns, split))]:
+            part["files"][split] = store.put(to_stream(batches))
+            part["rows"][split] = Counter(tier for batch in batches for tier in batch["tier"].to_pylist())
+    store.remember(version, digest_of(group), part)
+    return part
+
+
+def _views(columns: dict[str, pa.Array], split: str) -> pa.RecordBatch:
+    rows = pa.record_batch({name: columns[name] for name in (*IDENTITY, "tier", "views")})
+    rows = rows.filter(pc.and_(pc.is_null(columns["reason"]), pc.equal(columns["split"], split)))
+    views, owners = (
+        pc.list_flatten(rows["views"]),
+        rows.drop_columns("views").take(pc.list_parent_indices(rows["views"])),
+    )
+    names = [*owners.schema.names, *views.type.names]
+    return pa.record_batch([*owners.columns, *views.flatten()], names, metadata=FORMAT_METADATA | _IMAGE_FEATURE)
+
+
+def _ledger(shards: Sequence[dict[str, pa.Array]]) -> pa.Buffer:
+    columns = {name: pa.concat_arrays([shard[name] for shard in shards]) for name in IDENTITY + VERDICT}
+    outcome = pc.if_else(pc.is_null(columns["reason"]), "kept", "rejected")
+    sink = pa.BufferOutputStream()
+    pq.write_table(pa.table(columns, metadata=FORMAT_METADATA).add_column(len(IDENTITY), "outcome", outcome), sink)
+    return sink.getvalue()

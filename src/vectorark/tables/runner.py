@@ -1,0 +1,98 @@
+"""Apply a row function to every shard, doing only the work that the store does not hold."""
+
+import inspect
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from itertools import accumulate
+from pathlib import Path
+from typing import Any, get_type_hints
+
+import cloudpickle
+from tqdm import tqdm
+
+from vectorark.tables.cluster import RAY_FROM_ROWS, run_tasks
+from vectorark.tables.code import code_of
+from vectorark.tables.errors import BuildError
+from vectorark.tables.quarantine import add_entries, read_entries
+from vectorark.tables.shards import Shard, arrow_type
+from vectorark.tables.store import Store, digest_of
+from vectorark.tables.supervisor import Call
+from vectorark.tables.task import Job, Task, count_new_rows, run_task
+
+_MAX_EARLIER = 8  # finished shards in which a task looks for its rows
+_MAX_SURVEYED = 32  # changed shards whose new rows are counted before Ray is started
+
+
+def make_job(
+    store: Store, stage: str, function: Callable[..., Any], params: Mapping[str, Any], seconds: float, megabytes: int
+) -> Job:
+    """`function(row, **params)` takes a NamedTuple of the columns that it reads, and returns one of those it writes."""
+    hints = get_type_hints(function)
+    row_type = hints[next(iter(inspect.signature(function).parameters))]
+    code = code_of(Path(inspect.getfile(function)).resolve())
+    values = {name: value.model_dump() if hasattr(value, "model_dump") else value for name, value in params.items()}
+    version = digest_of([stage, function.__name__, code, values])[:32]
+    pickled = cloudpickle.dumps(lambda row: function(row_type(*row), **params))
+    call = Call(pickled, code, seconds, megabytes)
+    return Job(store, stage, version, call, row_type._fields, arrow_type(hints["return"]))
+
+
+def map_rows(job: Job, outputs: Sequence[Sequence[Shard]], quarantine: Path) -> list[Shard]:
+    """`outputs` are earlier stages' shards, in the stages' order."""
+    shards, tasks = outputs[-1], _tasks(job, outputs, quarantine)
+    finished = {index: shard for index, task in enumerate(tasks) if (shard := _recall(job, task))}
+    # The longest tasks go first, so that no worker is left waiting long for the last one.
+    todo = sorted(set(range(len(tasks))) - set(finished), key=lambda index: -_effort(outputs, index))
+    if todo:
+        _offer_earlier(job, shards, tasks)
+    busy = _is_much_work(job, [(shards[index], tasks[index]) for index in todo])
+    rows, reused = sum(shard.kept for shard in shards), sum(shards[index].kept for index in finished)
+    with tqdm(desc=job.stage, total=rows, initial=reused, unit=" rows", smoothing=0, mininterval=1) as progress:
+        for place, (shard, fatal) in run_tasks(partial(run_task, job), [tasks[index] for index in todo], busy=busy):
+            finished[todo[place]] = shard
+            if fatal:
+                add_entries(quarantine, fatal)
+            progress.update(shards[todo[place]].kept)
+    return [finished[index] for index in range(len(tasks))]
+
+
+def _tasks(job: Job, outputs: Sequence[Sequence[Shard]], quarantine: Path) -> list[Task]:
+    if len({tuple((shard.source, shard.first, shard.rows) for shard in output) for output in outputs}) > 1:
+        raise BuildError(f"the inputs of {job.stage} come from different builds; run `dvc repro`")
+    tasks = [Task([shard.digest for shard in versions], [], []) for versions in zip(*outputs, strict=True)]
+    for entry in read_entries(quarantine):
+        if entry.version == job.version:
+            for index in _overlapping(outputs[-1], entry.source, entry.path, entry.path):
+                tasks[index].quarantined.append(entry)
+    return tasks
+
+
+def _recall(job: Job, task: Task) -> Shard | None:
+    record = job.store.recall(job.version, task.key)
+    return Shard(**record["output"]) if record and job.store.holds(record["output"]["digest"]) else None
+
+
+def _offer_earlier(job: Job, shards: Sequence[Shard], tasks: Sequence[Task]) -> None:
+    for record in job.store.history(job.version):
+        output = Shard(**record["output"])
+        for index in _overlapping(shards, output.source, output.first, output.last):
+            if len(tasks[index].earlier) < _MAX_EARLIER:
+                tasks[index].earlier.append((record["inputs"], output.digest))
+
+
+def _overlapping(shards: Sequence[Shard], source: str, first: str, last: str) -> range:
+    """Shards are in order of source and path."""
+    start = bisect_left(shards, (source, first), key=lambda shard: (shard.source, shard.last))
+    return range(start, bisect_right(shards, (source, last), key=lambda shard: (shard.source, shard.first)))
+
+
+def _effort(outputs: Sequence[Sequence[Shard]], index: int) -> float:
+    """A row costs a fixed part, about that of 4 KB of input, and a part that grows with its size."""
+    shard = outputs[-1][index]
+    return shard.kept * (4096 + sum(output[index].size for output in outputs) / shard.rows)
+
+
+def _is_much_work(job: Job, todo: Sequence[tuple[Shard, Task]]) -> bool:
+    new_rows = (count_new_rows(job, task) if task.earlier else shard.kept for shard, task in todo)
+    return len(todo) > _MAX_SURVEYED or any(total >= RAY_FROM_ROWS for total in accumulate(new_rows))

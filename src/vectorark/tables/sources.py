@@ -1,0 +1,146 @@
+"""List every input of a source: a folder, a zip or tar archive, a table or a single file."""
+
+import lzma
+import os
+import stat
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, cast
+
+import pyarrow as pa
+
+from vectorark.tables.errors import BuildError
+from vectorark.tables.inputs import Input, Wanted, read_file, unreadable
+from vectorark.tables.records import read_arrow, read_jsonl, read_parquet
+
+Reader = Callable[[Path, Wanted], Iterator[Input]]
+
+# DVC does not look inside these, so it would not notice a change there.
+_UNWATCHED = {".git", ".hg", ".dvc", "__pycache__"}
+# RuntimeError is zipfile's word for an encrypted member or an unknown compression method.
+_BROKEN = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, RuntimeError, UnicodeError)
+_UTF8_NAME = 0x800
+
+
+def read_source(path: Path, wanted: Wanted) -> Iterator[Input]:
+    """Yield the inputs in any order. Raise BuildError if the source as a whole cannot be read."""
+    if not path.exists():
+        raise BuildError(f"{path} does not exist")
+    if path.is_dir():
+        yield from _read_folder(path, "", wanted)
+    elif path.name.lower().endswith(wanted.suffixes):
+        yield read_file(_text(path.name), path.open("rb"), wanted)
+    else:
+        yield from _read_container(path, wanted)
+
+
+def _read_container(path: Path, wanted: Wanted) -> Iterator[Input]:
+    reader = _reader_for(path.name)
+    if reader is None:
+        raise BuildError(f"{_text(path.name)} is not a folder, and its name ends in none of {', '.join(_READERS)}")
+    try:
+        yield from reader(path, wanted)
+    except (*_BROKEN, pa.ArrowInvalid, OSError) as error:
+        raise BuildError(f"{_text(path.name)} cannot be read: {_cause(error)}") from None
+
+
+def _cause(error: Exception) -> str:
+    """Say what is wrong with a file. A fault of the machine is raised again, so that it never rejects a row."""
+    if isinstance(error, PermissionError):
+        return "permission denied"
+    if isinstance(error, OSError) and error.errno:
+        raise error
+    return " ".join(str(error).split())
+
+
+def _read_folder(folder: Path, prefix: str, wanted: Wanted) -> Iterator[Input]:
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.name not in _UNWATCHED:
+                yield from _read_entry(entry, prefix + _text(entry.name), wanted)
+
+
+def _read_entry(entry: os.DirEntry[str], path: str, wanted: Wanted) -> Iterator[Input]:
+    try:
+        if entry.is_dir(follow_symlinks=False):
+            yield from _read_folder(Path(entry), f"{path}/", wanted)
+        elif not os.path.isfile(entry):  # noqa: PTH113
+            yield unreadable(path, "a link that leads to no file" if entry.is_symlink() else "not a regular file")
+        elif _reader_for(entry.name) and not entry.name.startswith("._"):
+            yield from (found._replace(path=f"{path}/{found.path}") for found in _read_container(Path(entry), wanted))
+        else:
+            yield read_file(path, Path(entry).open("rb"), wanted)
+    except (BuildError, PermissionError) as error:
+        yield unreadable(path, _cause(error))
+
+
+def _read_zip(file: Path, wanted: Wanted) -> Iterator[Input]:
+    with zipfile.ZipFile(file) as archive:
+        for member in archive.infolist():
+            path = _zip_name(member)
+            if stat.S_ISLNK(member.external_attr >> 16):
+                yield unreadable(path, "a link inside an archive")
+            elif member.flag_bits & 1:
+                yield unreadable(path, "encrypted")
+            elif not path.endswith("/"):
+                try:
+                    yield read_file(path, archive.open(member), wanted)
+                except (*_BROKEN, OSError) as error:
+                    yield unreadable(path, _cause(error))
+
+
+def _zip_name(member: zipfile.ZipInfo) -> str:
+    name = member.filename
+    if not member.flag_bits & _UTF8_NAME:
+        # macOS and Info-ZIP write UTF-8 without saying so.
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    return name.replace("\\", "/").removeprefix("./")
+
+
+class _StrictHeader(tarfile.TarInfo):
+    """tarfile takes a cut or damaged header for the archive's end, which would lose the rest in silence."""
+
+    @classmethod
+    def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> "_StrictHeader":
+        try:
+            return super().frombuf(buf, encoding, errors)
+        except tarfile.HeaderError as error:
+            if buf == bytes(tarfile.BLOCKSIZE):
+                raise
+            raise tarfile.ReadError(f"it is cut short or damaged ({error})") from None
+
+
+def _read_tar(file: Path, wanted: Wanted) -> Iterator[Input]:
+    with tarfile.open(file, tarinfo=_StrictHeader, encoding="utf-8", errors="backslashreplace") as archive:
+        while member := archive.next():
+            archive.members.clear()  # type: ignore[attr-defined]  # tarfile would keep every header
+            path = member.name.removeprefix("./")
+            if member.isfile():
+                yield read_file(path, cast(IO[bytes], archive.extractfile(member)), wanted)
+            elif not member.isdir():
+                yield unreadable(path, "a link inside an archive" if member.linkname else "not a regular file")
+        # A compressed stream's checksum is at its very end.
+        while archive.fileobj.read(2**20):
+            pass
+
+
+def _text(name: str) -> str:
+    return os.fsencode(name).decode(errors="backslashreplace")
+
+
+def _reader_for(name: str) -> Reader | None:
+    return next((reader for suffix, reader in _READERS.items() if name.lower().endswith(suffix)), None)
+
+
+_READERS: dict[str, Reader] = {
+    ".zip": _read_zip,
+    **dict.fromkeys((".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz"), _read_tar),
+    ".parquet": read_parquet,
+    **dict.fromkeys((".arrow", ".feather"), read_arrow),
+    **dict.fromkeys((".jsonl", ".ndjson", ".jsonl.gz"), read_jsonl),
+}

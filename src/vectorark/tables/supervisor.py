@@ -1,0 +1,130 @@
+"""Run a row function in a child process, under a deadline and a memory cap."""
+
+import atexit
+import os
+import pickle
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from multiprocessing import Pipe
+from typing import Any, NamedTuple
+
+import psutil
+
+from vectorark.rejection import Reason, Rejected
+from vectorark.tables.code import Code
+from vectorark.tables.errors import BuildError
+
+_BATCH_ROWS = 64
+_WATCH_SECONDS = 0.05
+_POOLS = ("OMP", "OPENBLAS", "MKL", "NUMBA", "RAYON")
+_ENVIRONMENT = {
+    **{f"{pool}_NUM_THREADS": "1" for pool in _POOLS},
+    "OPENCV_FOR_THREADS_NUM": "1",
+    "PYTHONHASHSEED": "0",
+    # glibc would hand each image-sized buffer back to the kernel, and fault it in again for the next row.
+    "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(64 * 2**20),
+}
+
+
+class Call(NamedTuple):
+    function: bytes  # pickled, so that only the child imports what it needs
+    code: Code
+    seconds: float  # for one row
+    megabytes: int  # for the whole child
+
+
+class Fatal(Rejected):
+    """The row ended the process that worked on it."""
+
+
+class _Child:
+    def __init__(self) -> None:
+        self.pipe, far_end = Pipe()
+        with far_end:
+            command = [sys.executable, "-P", "-m", "vectorark.tables.child", str(far_end.fileno())]
+            environment = os.environ | _ENVIRONMENT
+            self.process = psutil.Popen(command, env=environment, pass_fds=[far_end.fileno()], stdin=subprocess.DEVNULL)
+        self.loaded: dict[str, str | None] = {}
+
+    def suits(self, call: Call) -> bool:
+        """It is alive, has not leaked memory, and has imported nothing that was edited since."""
+        versions = {**call.code.library, **call.code.tools}
+        current = all(self.loaded.setdefault(name, version) == version for name, version in versions.items())
+        return current and self.process.poll() is None and not self._over(call.megabytes)
+
+    def run(self, call: Call, rows: Sequence[Any]) -> Iterator[Any]:
+        try:
+            self.pipe.send((call.function, pickle.dumps(tuple(call.code)), call.seconds, rows))
+            self._receive(call)
+        except (Fatal, ConnectionError) as error:
+            raise BuildError(f"a worker could not load the stage's code: {error}") from None
+        for _ in rows:
+            yield self._receive(call)
+
+    def stop(self) -> None:
+        if self.process.poll() is None:
+            self.process.kill()
+        self.process.wait()
+        self.pipe.close()
+
+    def _over(self, megabytes: int) -> bool:
+        return bool(self.process.memory_info().rss > megabytes * 2**20)
+
+    def _receive(self, call: Call) -> Any:
+        while not self.pipe.poll(_WATCH_SECONDS):
+            if self._over(call.megabytes):
+                raise Fatal(Reason.OUT_OF_MEMORY, f"took more than {call.megabytes} MB")
+        try:
+            answer = self.pipe.recv()
+        except (EOFError, OSError):
+            status = int(self.process.wait())
+            if status == -signal.SIGALRM:
+                raise Fatal(Reason.TIMED_OUT, f"took more than {call.seconds:g} s") from None
+            cause = signal.Signals(-status).name if status < 0 else f"exit status {status}"
+            raise Fatal(Reason.CRASHED, f"the process ended with {cause}") from None
+        if isinstance(answer, BuildError):
+            raise answer
+        return answer
+
+
+class Supervisor:
+    """Keeps its child from one shard and stage to the next: starting one costs as much as a hundred rows."""
+
+    def __init__(self) -> None:
+        self._child: _Child | None = None
+
+    def run(self, call: Call, rows: Sequence[Any]) -> list[Any]:
+        """For each row: its result as a tuple, a Rejected, or a Fatal if it also ended a fresh child on its own."""
+        outcomes: list[Any] = []
+        while len(outcomes) < len(rows):
+            if self._extend(outcomes, call, rows[len(outcomes) :][:_BATCH_ROWS]):
+                fatal = self._extend(outcomes, call, [rows[len(outcomes)]])
+                outcomes += [fatal] if fatal else []
+        return outcomes
+
+    def stop(self) -> None:
+        if self._child:
+            self._child.stop()
+        self._child = None
+
+    def _extend(self, outcomes: list[Any], call: Call, rows: Sequence[Any]) -> Fatal | None:
+        if self._child is None or not self._child.suits(call):
+            self.stop()
+            self._child = _Child()
+            self._child.suits(call)
+        try:
+            for outcome in self._child.run(call, rows):
+                outcomes.append(outcome)
+        except BaseException as error:
+            self.stop()
+            if isinstance(error, Fatal):
+                return error
+            raise
+        return None
+
+
+SUPERVISOR = Supervisor()
+atexit.register(SUPERVISOR.stop)

@@ -1,0 +1,27 @@
+"""Reject long texts and duplicates, and give every other row its tier and split."""
+
+from vectorark.pipeline.curate import signature_of, tier_of
+from vectorark.pipeline.identity import split_of
+from vectorark.pipeline.rows import Curated, Fitted
+from vectorark.pipeline.stage import run_stage
+from vectorark.polygon.text import count_tokens
+from vectorark.rejection import Reason, Rejected
+from vectorark.settings import CurateParams
+from vectorark.svg.drawing import Drawing
+from vectorark.tables.duplicates import reject_duplicates
+
+
+def curate_row(row: Fitted, params: CurateParams) -> Curated:
+    tokens = count_tokens(row.polygons)
+    if tokens > params.max_tokens:
+        raise Rejected(Reason.TOO_MANY_TOKENS, f"{tokens:,} tokens, and the limit is {params.max_tokens:,}")
+    signature = signature_of(row.polygons, Drawing.from_bytes(row.drawing).paints)
+    return Curated(tier_of(row.primitives, params), split_of(row.sha256), tokens, signature)
+
+
+if __name__ == "__main__":
+    with run_stage("curate") as stage:
+        inputs = stage.read("data/normalised"), stage.read("data/polygons")
+        shards = stage.map_rows(curate_row, *inputs, params=stage.settings.curate)
+        shards = reject_duplicates(stage.store, stage.name, shards, list(stage.settings.sources))
+        stage.write("data/curated", shards, may_empty_a_source=True)

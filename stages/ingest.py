@@ -1,0 +1,12 @@
+"""Pack one source's files or table rows into shards."""
+
+import sys
+
+from vectorark.pipeline.sources import ingest
+from vectorark.pipeline.stage import run_stage
+
+if __name__ == "__main__":
+    with run_stage("ingest") as stage:
+        source = sys.argv[1]
+        shards = ingest(stage, source, suffixes=(".svg", ".svgz"), columns=("svg", "svg_code"))
+        stage.write(f"data/ingested/{source}", shards)
