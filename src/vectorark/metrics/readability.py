@@ -1,0 +1,104 @@
+"""How readable an SVG is: the order of its elements (SPI), their simplicity (ESS) and how many are needed (RQ)."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from vectorark.kernels import Array
+from vectorark.metrics.elements import Elements, as_file
+from vectorark.recover.layers import Box, Layer, ink_box, overlays, white_page
+from vectorark.svg.geometry.rasterise import over
+
+SIZE = 256
+LITERAL_SIZE = 128  # the pixels of the literal forms are those of their paper
+COMPLEXITY = {"rect": 1, "circle": 1, "ellipse": 1, "line": 1, "polygon": 2, "polyline": 2}
+PATH_COMPLEXITY = 3  # also of `use`, `text` and `image`, which can hold anything
+
+# Levels of 255. Drawing a shape twice darkens its edge pixels by up to a quarter, and that alone is no visible change.
+VISIBLE_IN_A_PIXEL = 72
+VISIBLE_IN_A_BLOCK = 6
+_ROUNDING = 5
+
+
+class Readability(NamedTuple):
+    spi: float
+    ess: float
+    rq: float
+    spi_literal: float
+    ess_literal: float
+    rq_literal: float
+    elements: int
+    segments: int
+
+
+def readability(svg: str | bytes) -> Readability:
+    """Score any SVG. Raises Rejected if it cannot be read or rendered. With no elements, `rq` is 0."""
+    elements = Elements(as_file(svg))
+    layers = [_cropped(image) for image in elements.each_alone(SIZE)]
+    centres = [_centre(layer.box) for layer in layers if layer.pixels.size]
+    hops = [math.dist(a, b) / SIZE for a, b in itertools.pairwise(centres)]  # in the page's longer side
+    diagonal = math.hypot(*elements.page) / max(elements.page)
+    complexity = sum(COMPLEXITY.get(tag, PATH_COMPLEXITY) for tag in elements.tags)
+    changes = [(_is_visible(change), float(change.sum())) for change in _removal_changes(elements, layers)]
+    literal_pixels = (LITERAL_SIZE / SIZE) ** 2 / (3 * 255)
+    return Readability(
+        spi=_mean(hops) / diagonal,
+        ess=complexity,
+        rq=_mean([visible for visible, _ in changes]),
+        spi_literal=_sigmoid(sum(hop * LITERAL_SIZE - 1 for hop in hops)),
+        ess_literal=_sigmoid(complexity),
+        rq_literal=_sigmoid(_mean([total * literal_pixels for _, total in changes])),
+        elements=len(elements.tags),
+        segments=elements.segments(),
+    )
+
+
+def _removal_changes(elements: Elements, layers: Sequence[Layer]) -> Iterator[Array]:
+    """For each element, how far its removal moves each channel of the picture on white.
+
+    Stacked layers give all of these in linear time. Where the stack is not the picture (group opacity, a filter on a
+    group, a blend mode), the file is rendered again without each element.
+    """
+    whole, stack = _on_white(elements.render(SIZE)), white_page(SIZE)
+    for layer in layers:
+        stack[layer.box] = layer.over(stack[layer.box])
+    if np.abs(stack - whole).max() > _ROUNDING:
+        yield from (np.abs(_on_white(image) - whole) for image in elements.each_left_out(SIZE))
+        return
+    page = white_page(SIZE)
+    for layer, above in zip(layers, overlays(layers[::-1], SIZE), strict=True):
+        painted = layer.over(page[layer.box])
+        yield np.abs(painted - page[layer.box]) * above.transparency()
+        page[layer.box] = painted
+
+
+def _is_visible(change: Array) -> bool:
+    """One pixel changes a lot, or all four of a 2×2 block change a little."""
+    if change.max(initial=0) > VISIBLE_IN_A_PIXEL:
+        return True
+    faint = change.max(axis=2) > VISIBLE_IN_A_BLOCK
+    return bool((faint[1:, 1:] & faint[1:, :-1] & faint[:-1, 1:] & faint[:-1, :-1]).any())
+
+
+def _cropped(image: Array) -> Layer:
+    box = ink_box(image[..., 3])
+    return Layer(box, image[box].copy())
+
+
+def _on_white(image: Array) -> Array:
+    return over(image, (255, 255, 255)).astype(np.float32)
+
+
+def _centre(box: Box) -> list[float]:
+    return [(side.start + side.stop) / 2 for side in box]
+
+
+def _mean(values: Sequence[float]) -> float:
+    return sum(values) / max(len(values), 1)
+
+
+def _sigmoid(x: float) -> float:
+    return (1 + math.tanh(x / 2)) / 2
