@@ -44,7 +44,7 @@ def skip_separators(text: Array, i: int) -> int:
 
 @kernel
 def _read_sign(text: Array, i: int) -> tuple[int, int]:
-    if i < len(text) and (text[i] == MINUS or text[i] == PLUS):  # noqa: SIM109
+    if i < len(text) and (text[i] == MINUS or text[i] == PLUS):
         return -1 if text[i] == MINUS else 1, i + 1
     return 1, i
 

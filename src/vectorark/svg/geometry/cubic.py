@@ -4,6 +4,8 @@ import math
 
 from vectorark.kernels import Array, kernel
 
+Point = tuple[float, float]
+
 
 @kernel
 def norm(x: float, y: float) -> float:
@@ -124,30 +126,26 @@ def contour_area(s: Array, first: int, last: int) -> float:
 
 
 @kernel
-def put_arc(
-    s: Array,
-    i: int,
-    x0: float,
-    y0: float,
-    x1: float,
-    y1: float,
-    ax: float,
-    ay: float,
-    bx: float,
-    by: float,
-    sweep: float,
-) -> int:
-    """Write the arc  centre + a·cos θ + b·sin θ,  θ from 0 to sweep > 0, which runs from (x0, y0) to (x1, y1).
+def put_arc(s: Array, i: int, start: Point, end: Point, a: Point, b: Point, sweep: float, step: float) -> int:
+    """Write the arc  centre + a·cos θ + b·sin θ,  θ from 0 to sweep > 0, which runs from `start` to `end`.
 
-    It takes one cubic a quarter turn, with handles of 4/3 · tan(step / 4).
+    Each cubic spans an angle φ of up to `step`, and has handles of 4/3 · tan(φ / 4).
     """
-    pieces = max(1, math.ceil(sweep / (math.pi / 2) - 0.01))
+    pieces = max(1, math.ceil(sweep / step - 0.01))
     k = 4 / 3 * math.tan(sweep / pieces / 4)
-    cx, cy, dx, dy = x0 - ax, y0 - ay, bx, by
+    (x0, y0), (dx, dy), cx, cy = start, b, start[0] - a[0], start[1] - a[1]
     for piece in range(1, pieces + 1):
         cos, sin = math.cos(sweep * piece / pieces), math.sin(sweep * piece / pieces)
-        x, y = (x1, y1) if piece == pieces else (cx + ax * cos + bx * sin, cy + ay * cos + by * sin)
-        ex, ey = bx * cos - ax * sin, by * cos - ay * sin
+        x, y = end if piece == pieces else (cx + a[0] * cos + b[0] * sin, cy + a[1] * cos + b[1] * sin)
+        ex, ey = b[0] * cos - a[0] * sin, b[1] * cos - a[1] * sin
         i = put_cubic(s, i, x0, y0, x0 + k * dx, y0 + k * dy, x - k * ex, y - k * ey, x, y)
         x0, y0, dx, dy = x, y, ex, ey
     return i
+
+
+@kernel
+def copy_cubic(s: Array, i: int, to: Array, n: int, backwards: bool) -> int:
+    for k in range(4):
+        source = 3 - k if backwards else k
+        to[n, k, 0], to[n, k, 1] = s[i, source, 0], s[i, source, 1]
+    return n + 1

@@ -4,7 +4,7 @@ import numpy as np
 
 from vectorark.kernels import Array, kernel
 from vectorark.svg.drawing import FRAME, Geometry
-from vectorark.svg.geometry.cubic import contour_area, hull_length, put_cubic, put_line
+from vectorark.svg.geometry.cubic import contour_area, copy_cubic, hull_length, put_line
 from vectorark.svg.geometry.edges import fill_edges
 from vectorark.svg.geometry.scan import SUBPIXELS, X_SHIFT, crossings, is_inside
 
@@ -80,19 +80,7 @@ def apply_verdicts(geometry: Geometry, paints: Array, verdicts: Array) -> tuple[
             if verdicts[c] == DROP or (is_dot and not paints[shape].cap):
                 continue
             for k in range(last - first):
-                i, a, b, e, f = (first + k, 0, 1, 2, 3) if verdicts[c] == KEEP else (last - 1 - k, 3, 2, 1, 0)
-                n = put_cubic(
-                    out,
-                    n,
-                    s[i, a, 0],
-                    s[i, a, 1],
-                    s[i, b, 0],
-                    s[i, b, 1],
-                    s[i, e, 0],
-                    s[i, e, 1],
-                    s[i, f, 0],
-                    s[i, f, 1],
-                )
+                n = copy_cubic(s, first + k if verdicts[c] == KEEP else last - 1 - k, out, n, verdicts[c] == REVERSE)
             closed[kept] = geometry.closed[c] or not paints[shape].stroke[3]
             x0, y0, x1, y1 = out[starts[kept], 0, 0], out[starts[kept], 0, 1], out[n - 1, 3, 0], out[n - 1, 3, 1]
             if closed[kept] and (x0 != x1 or y0 != y1):

@@ -8,7 +8,7 @@ from vectorark.kernels import Array, kernel
 from vectorark.rejection import Reason, Rejected
 from vectorark.svg.digits import LOWER_CASE, ZERO, read_number, skip_separators
 from vectorark.svg.drawing import Geometry
-from vectorark.svg.geometry.cubic import norm, put_arc, put_cubic, put_line
+from vectorark.svg.geometry.cubic import copy_cubic, norm, put_arc, put_cubic, put_line
 from vectorark.svg.read.limits import MAX_COORDINATE, MAX_SEGMENTS
 
 MOVE, LINE, HORIZONTAL, VERTICAL, CUBIC, SMOOTH_CUBIC, QUADRATIC, SMOOTH_QUADRATIC, ARC, CLOSE = b"mlhvcsqtaz"
@@ -72,7 +72,7 @@ def _put_elliptical_arc(s: Array, n: int, x0: float, y0: float, x1: float, y1: f
     ax, ay = cos * rx * ux - sin * ry * uy, sin * rx * ux + cos * ry * uy
     bx, by = cos * rx * vx - sin * ry * vy, sin * rx * vx + cos * ry * vy
     sweep = 2 * (math.pi - math.asin(half)) if large else 2 * math.asin(half)
-    return put_arc(s, n, x0, y0, x1, y1, ax, ay, bx, by, sweep)
+    return put_arc(s, n, (x0, y0), (x1, y1), (ax, ay), (bx, by), sweep, math.pi / 2)
 
 
 @kernel
@@ -143,16 +143,15 @@ def _parse(text: Array, room: int) -> tuple[int, float, Array, Array, Array, Arr
     s, notes = np.empty((room, 4, 2)), np.zeros(room, np.uint8)
     count, largest = _draw(text, s, notes)
     starts, closed, vertices = np.zeros(room + 1, np.int64), np.zeros(room, np.bool_), np.empty(room, np.bool_)
-    n, contours, drawn = 0, 0, count if count <= room else 0
+    n, contours, drawn = np.int64(0), 0, count if count <= room else 0
     for i in range(drawn):
         size = 0.0
         for k in range(1, 4):
             size += abs(s[i, k, 0] - s[i, 0, 0]) + abs(s[i, k, 1] - s[i, 0, 1])
         is_last = i + 1 == drawn or notes[i + 1] & STARTS_CONTOUR != 0
         if size > 0 or (is_last and n == starts[contours]):
-            for k in range(4):
-                s[n, k, 0], s[n, k, 1] = s[i, k, 0], s[i, k, 1]
-            vertices[n], n = notes[i] & ENDS_COMMAND != 0, n + 1
+            vertices[n] = notes[i] & ENDS_COMMAND != 0
+            n = copy_cubic(s, i, s, n, np.bool_(False))
         if is_last:
             closed[contours] = notes[i] & CLOSES_CONTOUR != 0 and (size > 0 or n > starts[contours] + 1)
             contours += 1

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from vectorark.rejection import Reason, Rejected
+from vectorark.rejection import Reason
 from vectorark.svg.layers import Cutter
 from vectorark.svg.read.document import Document, Element
 from vectorark.svg.read.limits import MAX_DASHES, MAX_ELEMENTS, MAX_SEGMENTS, Budget

@@ -1,0 +1,1 @@
+"""Rounded polygons: fit them to a drawing, write them as text, and draw them again."""
