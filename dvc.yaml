@@ -74,6 +74,8 @@ stages:
     deps: [training/train.py, .vectorark/versions/train.json, data/dataset]
     params: [train]
     outs: [models/vectorizer]
+    plots:
+      - reports/loss.csv: {cache: false, x: step, y: loss, title: Training loss}
 
   evaluate:
     cmd: ${python} eval/evaluate.py

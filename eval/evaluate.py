@@ -1,0 +1,16 @@
+"""Score the vectorizer, VTracer and the polygon round trip on the test split."""
+
+from pathlib import Path
+
+from vectorark.model.evaluation import evaluate_checkpoint
+from vectorark.settings import load_settings
+from vectorark.tables.errors import reported
+
+if __name__ == "__main__":
+    with reported():
+        evaluate_checkpoint(
+            load_settings().evaluate,
+            dataset=Path("data/dataset"),
+            checkpoint=Path("models/vectorizer"),
+            report=Path("reports/eval.json"),
+        )

@@ -1,0 +1,50 @@
+"""The systems that evaluation compares, each scored on one test row. This runs on Ray's workers, without torch."""
+
+from typing import NamedTuple
+
+from vectorark.kernels import Array
+from vectorark.metrics.scores import Score, picture_of, score_failure, score_svg
+from vectorark.polygon.rounded import to_geometry, write_rounded
+from vectorark.polygon.text import parse_polygons
+from vectorark.raster.trace import TraceError, vtracer_svg
+from vectorark.recover.paint import recover_paints
+
+
+class Case(NamedTuple):
+    svg: str
+    polygons: str
+    paints: Array
+    predicted: str  # the model's polygon text
+    finished: bool
+
+
+class Scores(NamedTuple):
+    model: Score
+    vtracer: Score
+    round_trip: Score  # the true polygons with their true paints: the ceiling of the text format
+    round_trip_recovered: Score  # the true polygons with recovered paints: what a perfect model would score
+
+
+def score_case(case: Case) -> Scores:
+    picture = picture_of(case.svg)
+    return Scores(
+        _score_polygons(picture, case.predicted) if case.finished else score_failure(picture, "cut-off"),
+        _score_vtracer(picture),
+        score_svg(picture, write_rounded(parse_polygons(case.polygons), case.paints)),
+        _score_polygons(picture, case.polygons),
+    )
+
+
+def _score_polygons(picture: Array, text: str) -> Score:
+    try:
+        polygons = parse_polygons(text)
+    except ValueError:
+        return score_failure(picture, "malformed")
+    return score_svg(picture, write_rounded(polygons, recover_paints(to_geometry(polygons), picture)))
+
+
+def _score_vtracer(picture: Array) -> Score:
+    try:
+        return score_svg(picture, vtracer_svg(picture))
+    except TraceError:
+        return score_failure(picture, "crashed")

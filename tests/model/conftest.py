@@ -1,0 +1,39 @@
+import io
+
+import pyarrow as pa
+import pytest
+from PIL import Image, ImageDraw
+
+from vectorark.model.params import TrainParams
+
+BOXES = (4, 4, 60, 60), (70, 8, 124, 50.5), (10.25, 70, 50, 124), (64, 64, 120, 120)
+
+
+@pytest.fixture(scope="session")
+def table():
+    """Four rectangles: their outlines, and targets of two lengths."""
+    rows = []
+    for index, (left, top, right, bottom) in enumerate(BOXES):
+        outline, png = Image.new("L", (448, 448), 255), io.BytesIO()
+        ImageDraw.Draw(outline).rectangle([3.5 * edge for edge in (left, top, right, bottom)], outline=0, width=3)
+        outline.save(png, "png")
+        text = f"{left},{top},-1 {right},{top},-1 {right},{bottom},-1 {left},{bottom},-1"
+        rows.append({"image": {"bytes": png.getvalue()}, "polygons": text + "\n~1,2,-1 3,4,-1" * (index == 3)})
+    return pa.Table.from_pylist(rows)
+
+
+@pytest.fixture(scope="session")
+def outlines(table):
+    return [image["bytes"] for image in table["image"].to_pylist()]
+
+
+@pytest.fixture(scope="session")
+def trained(table):
+    """A model that knows the four rectangles by heart."""
+    from vectorark.model.loop import train
+    from vectorark.model.tiny import build_tiny
+
+    params = TrainParams(steps=120, batch_size=4, layers=1)
+    vectorizer = build_tiny(params)
+    list(train(vectorizer, table, params))
+    return vectorizer

@@ -1,0 +1,41 @@
+import io
+import json
+
+import pytest
+import torch
+from PIL import Image
+from transformers import AutoModelForImageTextToText
+
+from vectorark.model.vectorizer import RECORD, Vectorizer, read_record
+from vectorark.tables.errors import BuildError
+
+
+def test_the_checkpoint_loads_with_transformers_alone(trained, tmp_path):
+    trained.save(tmp_path, {"data_digest": "abc"})
+    model = AutoModelForImageTextToText.from_pretrained(tmp_path)
+    assert type(model).__name__ == "InternVLForConditionalGeneration"
+    torch.testing.assert_close(model.state_dict(), trained.model.state_dict(), atol=0, rtol=0)
+    assert read_record(tmp_path) == {"format_version": 1, "data_digest": "abc"}
+
+
+def test_a_loaded_checkpoint_prepares_the_same_inputs(trained, outlines, tmp_path):
+    trained.save(tmp_path, {})
+    loaded, text = Vectorizer.load(tmp_path), "~1.5,-2,-1 130,4.25,3;7,8,-1\n9,9,-1"
+    assert (loaded.prompt(), loaded.target(text)) == (trained.prompt(), trained.target(text))
+    assert torch.equal(loaded.pixels(outlines), trained.pixels(outlines))
+
+
+@pytest.mark.parametrize("size", [448, 300])
+def test_pixels_are_the_image_processors(trained, outlines, size):
+    image, png = Image.open(io.BytesIO(outlines[0])).resize((size, size)), io.BytesIO()
+    image.save(png, "png")
+    expected = trained.image_processor(image, return_tensors="pt")["pixel_values"]
+    torch.testing.assert_close(trained.pixels([png.getvalue()]), expected)
+
+
+def test_a_missing_or_newer_checkpoint_is_named(tmp_path):
+    with pytest.raises(BuildError, match="dvc repro train"):
+        Vectorizer.load(tmp_path)
+    (tmp_path / RECORD).write_text(json.dumps({"format_version": 2}))
+    with pytest.raises(BuildError, match="upgrade vectorark"):
+        Vectorizer.load(tmp_path)

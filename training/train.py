@@ -1,0 +1,16 @@
+"""Train the vectorizer on the train split."""
+
+from pathlib import Path
+
+from vectorark.model.training import train_checkpoint
+from vectorark.settings import load_settings
+from vectorark.tables.errors import reported
+
+if __name__ == "__main__":
+    with reported():
+        train_checkpoint(
+            load_settings().train,
+            dataset=Path("data/dataset"),
+            checkpoint=Path("models/vectorizer"),
+            curve=Path("reports/loss.csv"),
+        )
