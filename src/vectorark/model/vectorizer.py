@@ -39,7 +39,7 @@ class Vectorizer:
         size = processor.size["width"], processor.size["height"]
         greys = [Image.open(io.BytesIO(png)).convert("L").resize(size, Image.Resampling.BICUBIC) for png in outlines]
         mean, std = torch.tensor([processor.image_mean, processor.image_std], device=device)[..., None, None]
-        return torch.addcmul(-mean / std, torch.from_numpy(np.stack(greys))[:, None].to(device), 1 / (255 * std))
+        return torch.addcmul(-mean / std, torch.from_numpy(np.array(greys))[:, None].to(device), 1 / (255 * std))
 
     def save(self, folder: Path, record: dict[str, Any]) -> None:
         """The record is written last, so a checkpoint that has one is whole."""
