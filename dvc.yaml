@@ -12,7 +12,7 @@ stages:
 
   check:
     cmd: ${python} stages/check.py
-    deps: [.vectorark/installed/library, .vectorark/installed/packages, params.yaml, dvc.yaml, stages, training, eval]
+    deps: [.vectorark/installed/library, .vectorark/installed/packages, params.yaml, stages, training, eval]
     outs:
       - .vectorark/versions: {cache: false}
 
@@ -74,6 +74,8 @@ stages:
     deps: [training/train.py, .vectorark/versions/train.json, data/dataset]
     params: [train]
     outs: [models/vectorizer]
+    plots:
+      - reports/loss.csv: {cache: false, x: step, y: loss}
     plots:
       - reports/loss.csv: {cache: false, x: step, y: loss, title: Training loss}
 

@@ -68,8 +68,8 @@ class Settings(Section):
     polygonise: PolygonParams = PolygonParams()
     curate: CurateParams = CurateParams()
     render: RenderParams = RenderParams()
-    train: TrainParams = TrainParams.model_validate({})
-    evaluate: EvalParams = EvalParams.model_validate({})
+    train: TrainParams = TrainParams()
+    evaluate: EvalParams = EvalParams()
     engine: EngineParams = EngineParams()
 
 

@@ -12,6 +12,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
 
 from vectorark.settings import UNKNOWN_LICENCE
+from vectorark.tables.quarantine import HEADER
 
 # pyproject.toml puts the same paths into the wheel.
 PROJECT = ("dvc.yaml", "params.yaml", ".dvcignore", ".dvc/config", ".dvc/.gitignore", "stages", "training", "eval")
@@ -63,7 +64,7 @@ def _copy_project(folder: Path) -> None:
             shutil.copyfile(template / name, folder / name)
     (folder / "quarantine").mkdir()
     for stage in _QUARANTINED_STAGES:
-        (folder / "quarantine" / f"{stage}.jsonl").touch()
+        (folder / "quarantine" / f"{stage}.jsonl").write_text(HEADER + "\n")
     with (folder / ".gitignore").open("a") as ignored:
         ignored.write("\n" * (ignored.tell() > 0) + _IGNORED)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from vectorark.pipeline.stage import Stage
 from vectorark.svg.read.limits import MAX_BYTES
-from vectorark.tables.cluster import run_tasks
+from vectorark.tables.cluster import RAY_FROM_ROWS, cluster_address, expect_work, run_tasks
 from vectorark.tables.ingest import Ingest, pack_source
 from vectorark.tables.inputs import Wanted
 from vectorark.tables.shards import Shard
@@ -17,6 +17,11 @@ def ingest(stage: Stage, name: str, *, suffixes: tuple[str, ...], columns: tuple
     source = stage.settings.sources[name]
     wanted = Wanted(suffixes, (source.column,) if source.column else columns, MAX_BYTES, source.key)
     job = Ingest(name, Path(source.path).absolute(), source.licence, wanted, stage.settings.ingest.shard_rows)
-    [(_, shards)] = run_tasks(partial(pack_source, stage.store), [job], busy=False)
+    pack = partial(pack_source, stage.store)
+    shards = dict(run_tasks(pack, [job]))[0] if cluster_address() else pack(job)
     require_rows(shards, f"source {name} ({source.path})")
+    # None of a new source's rows can be reused, so the next stage is sure to need Ray.
+    if not stage.store.recall("sources", name) and sum(shard.kept for shard in shards) >= RAY_FROM_ROWS:
+        expect_work()
+    stage.store.remember("sources", name, True)
     return shards

@@ -5,10 +5,10 @@ the stages of one `dvc repro` share. Its workers keep their imports and compiled
 """
 
 import os
+import socket
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Client, Connection
@@ -17,6 +17,7 @@ from typing import Any, TypeVar
 
 import cloudpickle
 import psutil
+from tqdm import tqdm
 
 from vectorark.tables.errors import BuildError
 from vectorark.tables.store import STATE, digest_of
@@ -42,10 +43,16 @@ def run_tasks(
         yield from enumerate(map(function, arguments))
         return
     with keeper:
-        keeper.send((str(Path.cwd()), cloudpickle.dumps(function), [cloudpickle.dumps(each) for each in arguments]))
+        keeper.send((cloudpickle.dumps(function), [cloudpickle.dumps(each) for each in arguments]))
         for _ in arguments:
             index, result = _receive(keeper)
             yield index, cloudpickle.loads(result)
+
+
+def expect_work() -> None:
+    """Let Ray start in the background, for a later stage of this `dvc repro`."""
+    if _owner() != psutil.Process() and not _link().exists():
+        _launch_keeper()
 
 
 def stop_ray() -> None:
@@ -91,20 +98,32 @@ def _find_keeper() -> Connection | None:
     return None
 
 
-def _start_keeper() -> Connection:
+def _launch_keeper() -> None:
+    """The socket is bound here and handed over, so a stage can connect at once and wait for Ray to be ready."""
     link, folder = _link(), tempfile.mkdtemp(prefix="vectorark-", dir="/tmp")
     STATE.mkdir(exist_ok=True)
     link.unlink(missing_ok=True)
     link.symlink_to(folder)
-    print(f"connecting to Ray at {cluster_address()}" if cluster_address() else "starting Ray", file=sys.stderr)
-    command = [sys.executable, "-P", "-m", "vectorark.tables.keeper", str(link.absolute()), str(_owner().pid)]
-    with LOG.open("w") as log:
-        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
-    while (keeper := _find_keeper()) is None:
-        if process.poll() is not None:
-            raise BuildError(f"Ray did not start; see {LOG}")
-        time.sleep(0.02)
-    return keeper
+    tqdm.write(f"connecting to Ray at {cluster_address()}" if cluster_address() else "starting Ray", sys.stderr)
+    with socket.socket(socket.AF_UNIX) as listener, LOG.open("w") as log:
+        listener.bind(f"{folder}/keeper")
+        listener.listen()
+        arguments = map(str, (link.absolute(), _owner().pid, listener.fileno()))
+        subprocess.Popen(
+            [sys.executable, "-P", "-m", "vectorark.tables.keeper", *arguments],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            pass_fds=[listener.fileno()],
+            start_new_session=True,
+        )
+
+
+def _start_keeper() -> Connection:
+    _launch_keeper()
+    if keeper := _find_keeper():
+        return keeper
+    raise BuildError(f"Ray did not start; see {LOG}")
 
 
 def _receive(keeper: Connection) -> Any:

@@ -31,7 +31,8 @@ _QUIET = {
 }
 
 
-def _start(folder: Path) -> None:
+def start_ray(folder: Path) -> None:
+    """Join the cluster at RAY_ADDRESS, or start one that keeps its files in `folder` and contacts nothing."""
     os.environ.update(_QUIET)
     if not cluster_address():
         # Ray listens on loopback only where it believes that clusters are not supported, and it asks three
@@ -57,31 +58,29 @@ def _start(folder: Path) -> None:
     )
 
 
-def _call(place: tuple[str, str] | None, function: bytes, argument: bytes) -> bytes | BuildError:
+def _call(home: str | None, function: bytes, argument: bytes) -> bytes | BuildError:
     """The Ray task."""
     import ray.cloudpickle
 
-    if place:
-        os.environ["HOME"] = place[0]
-        os.chdir(place[1])
+    if home:
+        os.environ["HOME"] = home
     try:
         return bytes(ray.cloudpickle.dumps(pickle.loads(function)(pickle.loads(argument))))
     except (BuildError, OSError) as error:
         return BuildError(str(error))
 
 
-def _serve(stage: Connection, request: Any, home: str, owner: psutil.Process) -> None:
+def _serve(stage: Connection, request: Any, home: str | None, owner: psutil.Process) -> None:
     import ray
 
-    folder, function, arguments = request
+    function, arguments = request
     task, shared = ray.remote(_call).options(num_cpus=1, max_retries=3), ray.put(function)
-    place = None if cluster_address() else (home, folder)
     limit = (cluster_address() and worker_cap()) or _MAX_PENDING
     waiting, pending = enumerate(arguments), dict[Any, int]()
     try:
         # A stage sends nothing more, so a readable connection is a closed one.
         while not stage.poll() and _alive(owner):
-            pending |= {task.remote(place, shared, each): i for i, each in islice(waiting, limit - len(pending))}
+            pending |= {task.remote(home, shared, each): i for i, each in islice(waiting, limit - len(pending))}
             if not pending:
                 return
             for done in ray.wait(list(pending), timeout=_WATCH_SECONDS)[0]:
@@ -102,9 +101,9 @@ def _alive(owner: psutil.Process) -> bool:
 
 
 def _keep(listener: socket.socket, folder: Path, owner: psutil.Process) -> None:
-    home, failure = str(Path.home()), None
+    home, failure = None if cluster_address() else str(Path.home()), None
     try:
-        _start(folder)
+        start_ray(folder)
     except Exception as error:
         failure = BuildError(f"cannot use Ray at {cluster_address() or 'this machine'}: {error}")
     last_used = time.monotonic()
@@ -118,12 +117,11 @@ def _keep(listener: socket.socket, folder: Path, owner: psutil.Process) -> None:
             last_used = time.monotonic()
 
 
-def main(link: Path, owner: psutil.Process) -> None:
+def main(link: Path, owner: psutil.Process, listener: socket.socket) -> None:
+    listener.set_inheritable(False)
     folder = link.readlink()
     try:
-        with socket.socket(socket.AF_UNIX) as listener:
-            listener.bind(str(folder / "keeper"))
-            listener.listen()
+        with listener:
             _keep(listener, folder, owner)
     finally:
         with suppress(OSError):
@@ -136,4 +134,4 @@ def main(link: Path, owner: psutil.Process) -> None:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-    main(Path(sys.argv[1]), psutil.Process(int(sys.argv[2])))
+    main(Path(sys.argv[1]), psutil.Process(int(sys.argv[2])), socket.socket(fileno=int(sys.argv[3])))

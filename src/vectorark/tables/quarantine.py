@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 from vectorark.tables.errors import BuildError
 
+HEADER = '{"format": 1, "about": "Rows that crashed or overran twice. Delete a line to try that row again."}'
+
 
 class Entry(NamedTuple):
     source: str
@@ -19,7 +21,6 @@ class Entry(NamedTuple):
     detail: str
     row: str  # the hash of what the row function was given
     version: str
-    format: int = 1
 
 
 def read_entries(file: Path) -> list[Entry]:
@@ -27,15 +28,16 @@ def read_entries(file: Path) -> list[Entry]:
     lines = file.read_text("utf-8-sig").split("\n") if file.exists() else []
     for number, line in enumerate(lines, 1):
         try:
-            entries += [Entry(**json.loads(line))] if line.strip() else []
+            if line.strip() and "format" not in (fields := json.loads(line)):
+                entries.append(Entry(**fields))
         except (ValueError, TypeError):
             raise BuildError(f"line {number} of {file} is not a quarantine entry; mend or delete it") from None
     return entries
 
 
 def add_entries(file: Path, new: Iterable[Entry]) -> None:
-    lines = [json.dumps(entry._asdict()) + "\n" for entry in sorted({*read_entries(file), *new})]
+    lines = [json.dumps(entry._asdict()) for entry in sorted({*read_entries(file), *new})]
     file.parent.mkdir(parents=True, exist_ok=True)
     draft = file.with_suffix(".draft")
-    draft.write_text("".join(lines))
+    draft.write_text("\n".join([HEADER, *lines, ""]))
     draft.replace(file)

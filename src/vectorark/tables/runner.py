@@ -1,6 +1,7 @@
 """Apply a row function to every shard, doing only the work that the store does not hold."""
 
 import inspect
+import sys
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -30,12 +31,21 @@ def make_job(
     """`function(row, **params)` takes a NamedTuple of the columns that it reads, and returns one of those it writes."""
     hints = get_type_hints(function)
     row_type = hints[next(iter(inspect.signature(function).parameters))]
-    code = code_of(Path(inspect.getfile(function)).resolve())
+    script = Path(inspect.getfile(function)).resolve()
+    code = code_of(script)
+    _send_by_value({str(script.parent / name) for name in code.project})
     values = {name: value.model_dump() if hasattr(value, "model_dump") else value for name, value in params.items()}
     version = digest_of([stage, function.__name__, code, values])[:32]
     pickled = cloudpickle.dumps(lambda row: function(row_type(*row), **params))
     call = Call(pickled, code, seconds, megabytes)
     return Job(store, stage, version, call, row_type._fields, arrow_type(hints["return"]))
+
+
+def _send_by_value(files: set[str]) -> None:
+    """Workers have the library installed, but cannot import the project's own modules."""
+    for module in list(sys.modules.values()):
+        if inspect.ismodule(module) and vars(module).get("__file__") in files:
+            cloudpickle.register_pickle_by_value(module)
 
 
 def map_rows(job: Job, outputs: Sequence[Sequence[Shard]], quarantine: Path) -> list[Shard]:

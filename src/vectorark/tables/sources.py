@@ -65,15 +65,16 @@ def _read_folder(folder: Path, prefix: str, wanted: Wanted) -> Iterator[Input]:
 
 
 def _read_entry(entry: os.DirEntry[str], path: str, wanted: Wanted) -> Iterator[Input]:
+    file = Path(entry)
     try:
         if entry.is_dir(follow_symlinks=False):
-            yield from _read_folder(Path(entry), f"{path}/", wanted)
-        elif not os.path.isfile(entry):  # noqa: PTH113
+            yield from _read_folder(file, f"{path}/", wanted)
+        elif not file.is_file():
             yield unreadable(path, "a link that leads to no file" if entry.is_symlink() else "not a regular file")
         elif _reader_for(entry.name) and not entry.name.startswith("._"):
-            yield from (found._replace(path=f"{path}/{found.path}") for found in _read_container(Path(entry), wanted))
+            yield from (found._replace(path=f"{path}/{found.path}") for found in _read_container(file, wanted))
         else:
-            yield read_file(path, Path(entry).open("rb"), wanted)
+            yield read_file(path, file.open("rb"), wanted)
     except (BuildError, PermissionError) as error:
         yield unreadable(path, _cause(error))
 
