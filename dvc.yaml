@@ -76,8 +76,6 @@ stages:
     outs: [models/vectorizer]
     plots:
       - reports/loss.csv: {cache: false, x: step, y: loss}
-    plots:
-      - reports/loss.csv: {cache: false, x: step, y: loss, title: Training loss}
 
   evaluate:
     cmd: ${python} eval/evaluate.py
