@@ -6,17 +6,16 @@ import numpy as np
 
 from vectorark.kernels import Array
 from vectorark.polygon.distance import contour_distances
-from vectorark.polygon.fit.drawing import FINEST, contour_tolerances, fit_contours
+from vectorark.polygon.fit.drawing import contour_tolerances, fit_contours
 from vectorark.polygon.polygons import Polygons, X, Y
 from vectorark.polygon.rounded import count_primitives, to_geometry
 from vectorark.polygon.text import parse_polygons, write_polygons
+from vectorark.polygon.tolerance import DEFAULT_TOLERANCE, MAX_TOLERANCE, MIN_TOLERANCE
 from vectorark.rejection import Reason, Rejected
 from vectorark.svg.drawing import FRAME, Drawing, Geometry
 from vectorark.svg.geometry.bounds import ink_boxes
 from vectorark.svg.geometry.rasterise import rasterise
 
-DEFAULT_TOLERANCE = 0.15
-MIN_TOLERANCE, MAX_TOLERANCE = FINEST, 2.0
 # The tokens that the fit will spend to mend one unit of contour that is off by the whole tolerance.
 PRICE = 4.0
 ATTEMPTS = 5
@@ -43,7 +42,7 @@ def polygonise(drawing: Drawing, tolerance: float = DEFAULT_TOLERANCE) -> Fit:
             if (spot := _wrong_spot(drawing, decoded, tolerance)) is None:
                 return Fit(text, count_primitives(polygons), float(distances.max()))
             strays, detail = _contours_at(drawing, *spot), f"the polygons look different at {spot}"
-        tolerances[strays] = np.maximum(tolerances[strays] * 0.6, FINEST / 2)
+        tolerances[strays] = np.maximum(tolerances[strays] * 0.6, MIN_TOLERANCE / 2)
     raise Rejected(Reason.POOR_FIT, detail)
 
 

@@ -1,0 +1,51 @@
+"""`vectorark convert`: single files through the data stages, with no project."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import click
+
+from vectorark.polygon.tolerance import DEFAULT_TOLERANCE, MAX_TOLERANCE, MIN_TOLERANCE
+
+SUFFIXES = {"normal": ".svg", "polygons": ".txt", "rounded": ".svg", "outline": ".png"}
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path))
+@click.option("--to", "form", required=True, type=click.Choice(list(SUFFIXES)), help="What to write.")
+@click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder to write to.")
+@click.option(
+    "--tolerance",
+    type=click.FloatRange(MIN_TOLERANCE, MAX_TOLERANCE),
+    default=DEFAULT_TOLERANCE,
+    show_default=True,
+    help="The furthest that polygons may stray, in the 128 frame.",
+)
+def convert(paths: Sequence[Path], form: str, out: Path, tolerance: float) -> None:
+    """Convert SVG files, or folders of them.
+
+    \b
+    normal    flat paths in plain colours, on the input's own page
+    polygons  the rounded-polygon text
+    rounded   that text decoded again and painted, on the input's own page
+    outline   the 448 px outline that the model sees
+    """
+    from vectorark.cli.files import process_files
+
+    process_files(partial(_convert, form, tolerance), paths, (".svg", ".svgz"), out, SUFFIXES[form])
+
+
+def _convert(form: str, tolerance: float, file: Path) -> bytes:
+    from vectorark import api
+
+    drawing = api.normalise(file)
+    if form == "normal":
+        return api.to_svg(drawing).encode()
+    if form == "outline":
+        from vectorark.raster.outline import draw_outline, encode_png
+        from vectorark.raster.params import ViewParams
+
+        return encode_png(draw_outline(drawing, ViewParams()))
+    text = api.to_polygons(drawing, tolerance)
+    return (api.from_polygons(text, drawing) if form == "rounded" else f"{text}\n").encode()
