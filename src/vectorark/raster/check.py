@@ -13,6 +13,8 @@ FAINT_EDGE = 4  # and that may be
 # In pixels of the render. An anti-aliased edge marks pixels up to 1.5 away, on both sides.
 EDGE_TO_INK = 2.0
 INK_TO_EDGE = 1.5
+SEAM_CONTRAST = 200
+SEAM_SIDE = 3  # pixels from a seam to plain paint
 INK = 128
 
 
@@ -26,9 +28,13 @@ def mismatch(outline: Array, rgba: Array) -> Mismatch:
     ink = outline < INK
     if not ink.any():
         return Mismatch(1.0, 0.0)
-    edges = _edges(packed(rgba))
-    missed = _share_apart(edges >= PLAIN_EDGE, ink, EDGE_TO_INK * len(outline) / len(rgba))
-    return Mismatch(missed, _share_apart(ink, edges >= FAINT_EDGE, INK_TO_EDGE))
+    pixels = packed(rgba)
+    edges = _edges(pixels)
+    plain = edges >= PLAIN_EDGE
+    missed = _apart(plain, ink, EDGE_TO_INK * len(outline) / len(rgba))
+    stray = _apart(ink, edges >= FAINT_EDGE, INK_TO_EDGE)
+    seams = _count_seams(pixels, edges, missed)
+    return Mismatch((len(missed) - seams) / max(np.count_nonzero(plain) - seams, 1), len(stray) / np.count_nonzero(ink))
 
 
 @kernel
@@ -46,18 +52,37 @@ def _edges(pixels: Array) -> Array:
 
 
 @kernel
-def _share_apart(marks: Array, others: Array, reach: float) -> float:
-    """The share of `marks` with none of `others` within `reach` of the others' pixels. Both cover the frame."""
+def _count_seams(pixels: Array, edges: Array, places: Array) -> int:
+    """How many of the places lie on a seam: a faint hairline with the same paint on both sides.
+
+    Where two shapes abut, anti-aliasing lets up to a quarter of what lies below show through. That is no edge.
+    """
+    seams = 0
+    for place in range(len(places)):
+        x, y = places[place, 0], places[place, 1]
+        if edges[y, x] < SEAM_CONTRAST and min(x, y) >= SEAM_SIDE and max(x, y) < len(pixels) - SEAM_SIDE:
+            for dx, dy in ((SEAM_SIDE, 0), (0, SEAM_SIDE)):
+                before, after = pixels[y - dy, x - dx], pixels[y + dy, x + dx]
+                crosses = max(edges[y - dy, x - dx], edges[y + dy, x + dx]) < PLAIN_EDGE
+                if crosses and before != 0 and contrast(before, after) < FAINT_EDGE:
+                    seams += 1
+                    break
+    return seams
+
+
+@kernel
+def _apart(marks: Array, others: Array, reach: float) -> Array:
+    """(x, y) of the marks with none of `others` within `reach` of the others' pixels. Both masks cover the frame."""
     scale = len(others) / len(marks)
-    apart = total = 0
+    apart, count = np.empty((marks.size, 2), np.int32), 0
     for y in range(len(marks)):
         row = marks[y]
         for x in range(len(row)):
             if row[x]:
-                total += 1
                 u, v = (x + 0.5) * scale, (y + 0.5) * scale
-                apart += not (others[int(v), int(u)] or _any_near(others, u, v, reach))
-    return apart / max(total, 1)
+                apart[count, 0], apart[count, 1] = x, y
+                count += not (others[int(v), int(u)] or _any_near(others, u, v, reach))
+    return apart[:count]
 
 
 @kernel

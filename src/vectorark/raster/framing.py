@@ -15,6 +15,7 @@ from vectorark.svg.drawing import FRAME, PADDING
 
 NOISE = 8  # levels of one channel by which a page may vary
 PAGE_SHARE = 0.5  # of the picture's border, that a page's colour must cover
+MAX_ENLARGEMENT = 3  # beyond it, edges are blurred wider than in any view
 
 
 class FramedImage(NamedTuple):
@@ -37,7 +38,8 @@ def frame_image(image: Array, params: ViewParams) -> FramedImage:
     (left, right), (top, bottom) = _extent(columns), _extent(rows)
     unit = max(right - left, bottom - top) / (FRAME - 2 * PADDING)
     from_frame = affine.scaling(unit, (left + right - unit * FRAME) / 2, (top + bottom - unit * FRAME) / 2)
-    size = min(max(round(unit * FRAME), params.min_resolution), OUTLINE_SIZE)
+    native = math.ceil(unit * FRAME)
+    size = min(max(native, min(params.min_resolution, MAX_ENLARGEMENT * native)), OUTLINE_SIZE)
     return FramedImage(on_contrasting_page(_resampled(rgba, from_frame, size, page)), from_frame)
 
 
@@ -72,4 +74,6 @@ def _resampled(rgba: Array, from_frame: Array, size: int, page: Array) -> Array:
     # OpenCV puts a pixel's centre at a whole number, and SVG its corner.
     centres = affine.compose(affine.translation(-0.5, -0.5), to_input, affine.translation(0.5, 0.5))
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(rgba, centres[:2], (size, size), flags=flags, borderValue=page.tolist())
+    square = cv2.warpAffine(rgba, centres[:2], (size, size), flags=flags, borderValue=page.tolist())
+    # An enlarged edge is a straight ramp, with no steepest point to trace until it is blurred.
+    return cv2.GaussianBlur(square, (0, 0), 0.5 / step) if step < 0.9 else square

@@ -39,7 +39,7 @@ def smoothed(polygon: Array) -> Array:
 
 @kernel
 def _sides(polygon: Array) -> Array:
-    """For the side that leaves each vertex: its direction (x, y), its length and the shift (x, y) that undoes OUTSET."""
+    """For the side that leaves each vertex: its direction (x, y), length, and the shift (x, y) that undoes OUTSET."""
     sides, area = np.empty((len(polygon), 5)), 0.0
     for index in range(len(polygon)):
         area += polygon[index - 1, 0] * polygon[index, 1] - polygon[index, 0] * polygon[index - 1, 1]

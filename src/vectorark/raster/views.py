@@ -1,7 +1,6 @@
 """A training view: a drawing, posed and degraded by a seed, as an outline picture and its target text."""
 
 import random
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -57,7 +56,7 @@ def make_view(
     """One view of a framed drawing, whose polygons are `fit`. Only with `augment` may it be turned or scaled.
 
     A pose whose target fits badly, is too long or cannot be outlined gives way to the upright one.
-    Raises `Rejected` if not even the clean, upright outline matches the drawing.
+    Raises `Rejected` if no upright outline matches the drawing.
     """
     generator = random.Random(seed)
     degradation, pose = _draw_degradation(generator, params), _draw_pose(generator, params)
@@ -106,7 +105,8 @@ def _draw_pose(generator: random.Random, params: ViewParams) -> Pose:
 
 
 def _matching_outline(drawing: Drawing, wanted: Degradation, params: ViewParams) -> tuple[Array, Degradation]:
-    for degradation in _ever_milder(wanted, params):
+    """Try the wanted degradation, the mildest one, and none. Mild blur can also save a hairline, by widening it."""
+    for degradation in dict.fromkeys([wanted, Degradation(params.max_resolution, params.min_blur), CLEAN]):
         rgba = rasterise(drawing, degradation.resolution)
         try:
             outline = outline_of(degraded(rgba, degradation.blur), params)
@@ -118,12 +118,3 @@ def _matching_outline(drawing: Drawing, wanted: Degradation, params: ViewParams)
             return outline, degradation
         fault = f"the outline misses {missed:.1%} of the drawing's edges, and {stray:.1%} of it lies on none"
     raise Rejected(Reason.OUTLINE_MISMATCH, fault)
-
-
-def _ever_milder(wanted: Degradation, params: ViewParams) -> Iterator[Degradation]:
-    if wanted != CLEAN:
-        yield wanted
-        mildest = Degradation(params.max_resolution, params.min_blur)
-        if mildest != wanted:
-            yield mildest
-    yield CLEAN
