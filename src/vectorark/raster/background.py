@@ -22,14 +22,14 @@ def _faintness(rgba: Array, pages: Array) -> Array:
     """For each page, Σ (shortfall from ample contrast)² over the fully covered pixels beside the page."""
     height, width = rgba.shape[:2]
     faintness = np.zeros(len(pages), np.int64)
-    for y in range(RIM_DEPTH, height - RIM_DEPTH, 2):
-        for x in range(RIM_DEPTH, width - RIM_DEPTH, 2):
+    for y in range(RIM_DEPTH, height - RIM_DEPTH):
+        for x in range(RIM_DEPTH + y % 4, width - RIM_DEPTH, 4):  # a sample that meets every row and column
             alpha = np.int64(rgba[y, x, 3])
             if alpha == 0:
                 continue
             above, below = rgba[y - RIM_DEPTH, x, 3], rgba[y + RIM_DEPTH, x, 3]
             left, right = rgba[y, x - RIM_DEPTH, 3], rgba[y, x + RIM_DEPTH, 3]
-            if 2 * min(above, below, left, right) > alpha or max(above, below, left, right) > alpha:
+            if not min(above, below, left, right) < alpha >= max(above, below, left, right):
                 continue
             for page in range(len(pages)):
                 shown = 0

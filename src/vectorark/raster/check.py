@@ -34,7 +34,8 @@ def mismatch(outline: Array, rgba: Array) -> Mismatch:
     missed = _apart(plain, ink, EDGE_TO_INK * len(outline) / len(rgba))
     stray = _apart(ink, edges >= FAINT_EDGE, INK_TO_EDGE)
     seams = _count_seams(pixels, edges, missed)
-    return Mismatch((len(missed) - seams) / max(np.count_nonzero(plain) - seams, 1), len(stray) / np.count_nonzero(ink))
+    wanted = int(np.count_nonzero(plain)) - seams
+    return Mismatch((len(missed) - seams) / max(wanted, 1), len(stray) / int(np.count_nonzero(ink)))
 
 
 @kernel

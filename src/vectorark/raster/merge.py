@@ -10,8 +10,9 @@ import numpy as np
 from vectorark.kernels import Array, kernel
 
 SAME_COLOUR = 14  # a border with less contrast is no edge
-SLIVER_CONTRAST = 60  # what a sliver needs to stand apart
+SLIGHT_CONTRAST = 60  # what a sliver needs, or a tick across a thin line, whose colour wavers under blur
 SLIVER_WIDTH = 2.0
+TICK_LENGTH = 8
 SPECK_AREA = 6
 SPECK_WEIGHT = 2400  # contrast × area
 
@@ -52,18 +53,19 @@ def merge_regions(parents: Array, areas: Array, borders: Array) -> None:
             for side in range(2):
                 region, other = borders[border, side], borders[border, 1 - side]
                 free = parents[region] == region and parents[other] == other and not grown[region]
-                wanted = nearest[region] == other and faintest[region] < _needed(areas[region], perimeters[region])
-                if free and wanted and areas[region] <= areas[other]:
+                faint = faintest[region] < _needed(areas[region], perimeters[region], borders[border, 2])
+                if free and faint and nearest[region] == other and areas[region] <= areas[other]:
                     parents[region], grown[other], merging = other, True, True
                     areas[other] += areas[region]
 
 
 @kernel
-def _needed(area: int, perimeter: int) -> float:
-    """The contrast at which a region stands apart. A band's width is about 2·area / perimeter."""
+def _needed(area: int, perimeter: int, length: int) -> float:
+    """The contrast at which a region stands apart across a border. A band's width is about 2·area / perimeter."""
     if area < SPECK_AREA:
         return np.inf
-    return max(SLIVER_CONTRAST if 2 * area < SLIVER_WIDTH * perimeter else SAME_COLOUR, SPECK_WEIGHT / area)
+    slight = 2 * area < SLIVER_WIDTH * perimeter or length <= TICK_LENGTH
+    return max(SLIGHT_CONTRAST if slight else SAME_COLOUR, SPECK_WEIGHT / area)
 
 
 @kernel

@@ -10,6 +10,8 @@ from vectorark.raster.background import on_contrasting_page
 from vectorark.raster.boundaries import trace_boundaries
 from vectorark.raster.params import OUTLINE_SIZE, ViewParams
 from vectorark.raster.regions import find_regions
+from vectorark.raster.trace import TraceError
+from vectorark.rejection import Reason, Rejected
 from vectorark.svg.drawing import Drawing
 from vectorark.svg.geometry.rasterise import rasterise
 
@@ -21,8 +23,11 @@ def outline_of(rgb: Array, params: ViewParams) -> Array:
 
 
 def draw_outline(drawing: Drawing, params: ViewParams) -> Array:
-    """The outline of a drawing, traced clean."""
-    return outline_of(on_contrasting_page(rasterise(drawing, OUTLINE_SIZE)), params)
+    """The outline of a drawing, traced clean. Raises `Rejected` if VTracer fails."""
+    try:
+        return outline_of(on_contrasting_page(rasterise(drawing, OUTLINE_SIZE)), params)
+    except TraceError as error:
+        raise Rejected(Reason.CRASHED, str(error)) from error
 
 
 def encode_png(outline: Array) -> bytes:

@@ -17,5 +17,5 @@ def contrast(a: int, b: int) -> int:
     """|Δred| + |Δgreen| + |Δblue| + |Δalpha| between two packed pixels."""
     total = 0
     for shift in (0, 8, 16, 24):
-        total += abs((np.int64(a) >> shift & 255) - (np.int64(b) >> shift & 255))  # type: ignore[assignment]
+        total += abs((a >> shift & 255) - (b >> shift & 255))
     return total
