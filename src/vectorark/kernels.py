@@ -4,16 +4,19 @@ import hashlib
 import sys
 from collections.abc import Callable
 from functools import cache
+from inspect import isfunction
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.extending import is_jitted
+from numba.extending import is_jitted, register_jitable
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_INNER: set[Callable[..., Any]] = set()
 
 
 def kernel(function: Function) -> Function:
@@ -30,10 +33,20 @@ def kernel(function: Function) -> Function:
         numba.config.CACHE_DIR = chosen
 
 
+def inner(function: Function) -> Function:
+    """A step of a kernel that makes no array. It is built into its callers, and is plain Python anywhere else.
+
+    It compiles faster than a kernel, and spares the reference counting that outweighs the work of a small function.
+    """
+    _INNER.add(function)
+    return cast(Function, register_jitable(_nrt=False, error_model="numpy")(function))
+
+
 @cache
 def _digest(module_name: str) -> str:
     module = sys.modules[module_name]
-    callees = {value.__module__ for value in vars(module).values() if is_jitted(value)} - {module_name}
+    compiled = [value for value in vars(module).values() if is_jitted(value) or (isfunction(value) and value in _INNER)]
+    callees = {function.__module__ for function in compiled} - {module_name}
     digest = hashlib.sha256(Path(str(module.__file__)).read_bytes())
     for callee in sorted(callees):
         digest.update(_digest(callee).encode())

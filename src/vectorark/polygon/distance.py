@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from vectorark.kernels import Array, kernel
+from vectorark.kernels import Array, inner, kernel
 from vectorark.svg.drawing import Geometry
 from vectorark.svg.geometry.cubic import norm
 from vectorark.svg.geometry.flatten import polylines
@@ -14,7 +14,7 @@ MARGIN = 2 * FLATNESS  # what flattening both curves can hide
 PROBE_SPACING = 1.0
 
 
-@kernel
+@inner
 def _squared_distance(x: float, y: float, line: Array, j: int) -> float:
     """To the chord from point j to the next."""
     ex, ey, px, py = line[j + 1, 0] - line[j, 0], line[j + 1, 1] - line[j, 1], x - line[j, 0], y - line[j, 1]
@@ -22,7 +22,7 @@ def _squared_distance(x: float, y: float, line: Array, j: int) -> float:
     return (px - t * ex) ** 2 + (py - t * ey) ** 2
 
 
-@kernel
+@inner
 def _farthest(a: Array, b: Array, worst: float) -> float:
     """The squared distance from polyline a to polyline b, if above `worst`.
 

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from vectorark.kernels import Array, kernel
+from vectorark.kernels import Array, inner
 from vectorark.svg.geometry.cubic import norm
 
 X, Y, D = range(3)
@@ -24,7 +24,7 @@ class Polygons(NamedTuple):
     shape_starts: Array  # (shapes + 1,) int64, into contours
 
 
-@kernel
+@inner
 def edge(v: Array, a: int, b: int) -> tuple[float, float, float]:
     """The unit direction from vertex a to vertex b, and the distance."""
     x, y = v[b, X] - v[a, X], v[b, Y] - v[a, Y]
@@ -32,23 +32,23 @@ def edge(v: Array, a: int, b: int) -> tuple[float, float, float]:
     return (x / length, y / length, length) if length > 0 else (1.0, 0.0, 0.0)
 
 
-@kernel
+@inner
 def reach(v: Array, k: int) -> float:
     """How much of each of its edges a vertex's arc takes."""
     return max(v[k, D], 0.0)
 
 
-@kernel
+@inner
 def before(k: int, count: int) -> int:
     return k - 1 if k else count - 1
 
 
-@kernel
+@inner
 def after(k: int, count: int) -> int:
     return k + 1 if k + 1 < count else 0
 
 
-@kernel
+@inner
 def make_room(v: Array, closed: bool) -> None:
     """Shrink arcs that overlap on an edge of one contour, in proportion. The ends of an open contour are sharp."""
     if not closed:

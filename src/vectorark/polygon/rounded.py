@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from vectorark.kernels import Array, kernel
+from vectorark.kernels import Array, inner, kernel
 from vectorark.polygon.polygons import Polygons, X, Y, after, before, edge, reach
 from vectorark.svg import affine
 from vectorark.svg.digits import MAX_NUMBER_BYTES, SPACE, put_byte
@@ -38,7 +38,7 @@ def write_rounded(polygons: Polygons, paints: Array, page: Page = FRAME_PAGE) ->
     return write_paths(data.tobytes().decode().splitlines(), paints, page)
 
 
-@kernel
+@inner
 def _put(out: Array, n: int, x0: float, y0: float, x1: float, y1: float, turn: float, radius: float) -> int:
     out[n, X0], out[n, Y0], out[n, X1], out[n, Y1], out[n, TURN], out[n, RADIUS] = x0, y0, x1, y1, turn, radius
     return n + 1
@@ -48,10 +48,10 @@ def _put(out: Array, n: int, x0: float, y0: float, x1: float, y1: float, turn: f
 def _primitives(polygons: Polygons) -> tuple[Array, Array]:
     """Each contour's lines and arcs, from the end of its first vertex's arc. An arc's radius is d / tan(turn / 2)."""
     out, starts = np.empty((2 * len(polygons.vertices), 6)), np.zeros(len(polygons.closed) + 1, np.int64)
-    n = np.int64(0)
+    n = 0
     for contour in range(len(polygons.closed)):
         v = polygons.vertices[polygons.contour_starts[contour] : polygons.contour_starts[contour + 1]]
-        k = np.int64(0)
+        k = 0
         ux, uy, length = edge(v, k, after(k, len(v)))
         x, y = v[0, X] + ux * reach(v, k), v[0, Y] + uy * reach(v, k)
         for _ in range(len(v) if polygons.closed[contour] else len(v) - 1):
@@ -90,7 +90,7 @@ def _count(p: Array, starts: Array) -> int:
 
 @kernel
 def _cubics(p: Array, starts: Array) -> tuple[Array, Array]:
-    s, contour_starts, n = np.empty((4 * len(p), 4, 2)), np.zeros(len(starts), np.int64), np.int64(0)
+    s, contour_starts, n = np.empty((4 * len(p), 4, 2)), np.zeros(len(starts), np.int64), 0
     for contour in range(len(starts) - 1):
         for i in range(starts[contour], starts[contour + 1]):
             x, y, turn = p[i, X1] - p[i, X0], p[i, Y1] - p[i, Y0], p[i, TURN]
@@ -112,7 +112,7 @@ def _cubics(p: Array, starts: Array) -> tuple[Array, Array]:
 
 @kernel
 def _path_data(p: Array, starts: Array, polygons: Polygons, decimals: int) -> Array:
-    text, n = np.empty((len(p) + len(starts)) * 6 * (MAX_NUMBER_BYTES + decimals), np.uint8), np.int64(0)
+    text, n = np.empty((len(p) + len(starts)) * 6 * (MAX_NUMBER_BYTES + decimals), np.uint8), 0
     for shape in range(len(polygons.shape_starts) - 1):
         for contour in range(polygons.shape_starts[shape], polygons.shape_starts[shape + 1]):
             n = put_point(text, n, MOVE, p[starts[contour], X0], p[starts[contour], Y0], decimals)

@@ -42,14 +42,14 @@ def parse_polygons(text: str, mend: bool = True) -> Polygons:
 
 @kernel
 def _write(polygons: Polygons) -> Array:
-    text, n = np.empty(len(polygons.vertices) * 3 * MAX_NUMBER_BYTES, np.uint8), np.int64(0)
+    text, n = np.empty(len(polygons.vertices) * 3 * MAX_NUMBER_BYTES, np.uint8), 0
     for shape in range(len(polygons.shape_starts) - 1):
         for contour in range(polygons.shape_starts[shape], polygons.shape_starts[shape + 1]):
             if not polygons.closed[contour]:
                 n = put_byte(text, n, OPEN)
             for k in range(polygons.contour_starts[contour], polygons.contour_starts[contour + 1]):
                 for axis in range(3):
-                    n = put_number(text, n, polygons.vertices[k, axis], np.int64(DECIMALS))
+                    n = put_number(text, n, polygons.vertices[k, axis], DECIMALS)
                     n = put_byte(text, n, COMMA if axis < 2 else SPACE)
             text[n - 1] = SEMICOLON
         text[n - 1] = NEWLINE
@@ -60,7 +60,7 @@ def _write(polygons: Polygons) -> Array:
 def _parse(text: Array, count: int, mend: bool) -> tuple[Array, Array, Array, Array]:
     vertices, closed = np.empty((count, 3)), np.ones(count, np.bool_)
     contour_starts, shape_starts = np.zeros(count + 1, np.int64), np.zeros(count + 1, np.int64)
-    i, contours, shapes = np.int64(0), 0, 0
+    i, contours, shapes = 0, 0, 0
     for k in range(count):
         if text[i] == OPEN:
             closed[contours], i = False, i + 1

@@ -2,20 +2,20 @@
 
 import math
 
-from vectorark.kernels import Array, kernel
+from vectorark.kernels import Array, inner
 
 PLUS, COMMA, MINUS, POINT, ZERO, NINE, SPACE, LOWER_E = b"+,-.09 e"
 LOWER_CASE = 32
 MAX_NUMBER_BYTES = 24
 
 
-@kernel
+@inner
 def put_byte(text: Array, n: int, byte: int) -> int:
     text[n] = byte
     return n + 1
 
 
-@kernel
+@inner
 def put_number(text: Array, n: int, value: float, decimals: int) -> int:
     """Write `value`, rounded, with no trailing zeros and no exponent."""
     units = int(min(abs(value) * 10.0**decimals + 0.5, 1e18))
@@ -35,21 +35,21 @@ def put_number(text: Array, n: int, value: float, decimals: int) -> int:
     return end
 
 
-@kernel
+@inner
 def skip_separators(text: Array, i: int) -> int:
     while i < len(text) and (text[i] <= SPACE or text[i] == COMMA):
         i += 1
     return i
 
 
-@kernel
+@inner
 def _read_sign(text: Array, i: int) -> tuple[int, int]:
     if i < len(text) and (text[i] == MINUS or text[i] == PLUS):
         return -1 if text[i] == MINUS else 1, i + 1
     return 1, i
 
 
-@kernel
+@inner
 def read_number(text: Array, i: int) -> tuple[float, int]:
     """The number at `i` and the place after it, or NaN if there is none."""
     sign, i = _read_sign(text, i)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from vectorark.kernels import Array, kernel
+from vectorark.kernels import Array, inner, kernel
 from vectorark.svg import affine
 from vectorark.svg.digits import MAX_NUMBER_BYTES, SPACE, put_byte, put_number
 from vectorark.svg.drawing import BUTT, CAPS, FRAME_PAGE, JOINS, MITER, Drawing, Geometry, Page
@@ -62,7 +62,7 @@ def _stroke(rgba: list[int], width: float, cap: int, join: int, miter_limit: flo
     return text if miter_limit == 4 else f'{text} stroke-miterlimit="{miter_limit:.5g}"'
 
 
-@kernel
+@inner
 def put_point(text: Array, n: int, before: int, x: float, y: float, decimals: int) -> int:
     """Write a command letter or separator, then a point."""
     n = put_number(text, put_byte(text, n, before), x, decimals)
@@ -72,18 +72,18 @@ def put_point(text: Array, n: int, before: int, x: float, y: float, decimals: in
 @kernel
 def _path_data(geometry: Geometry, decimals: int) -> Array:
     """A line of path data for each shape."""
-    s, n = geometry.segments, np.int64(0)
+    s, n = geometry.segments, 0
     text = np.empty(len(s) * 8 * (MAX_NUMBER_BYTES + decimals) + len(geometry.shape_starts), np.uint8)
     for shape in range(len(geometry.shape_starts) - 1):
         for contour in range(geometry.shape_starts[shape], geometry.shape_starts[shape + 1]):
             first, last = geometry.contour_starts[contour], geometry.contour_starts[contour + 1]
-            n = put_point(text, n, np.int64(MOVE), s[first, 0, 0], s[first, 0, 1], decimals)
+            n = put_point(text, n, MOVE, s[first, 0, 0], s[first, 0, 1], decimals)
             for i in range(first, last):
                 if not is_line(s, i):
                     for k in range(1, 4):
                         n = put_point(text, n, CUBIC if k == 1 else SPACE, s[i, k, 0], s[i, k, 1], decimals)
                 elif i < last - 1 or not geometry.closed[contour]:
-                    n = put_point(text, n, np.int64(LINE), s[i, 3, 0], s[i, 3, 1], decimals)
+                    n = put_point(text, n, LINE, s[i, 3, 0], s[i, 3, 1], decimals)
             if geometry.closed[contour]:
                 n = put_byte(text, n, CLOSE)
         n = put_byte(text, n, NEWLINE)

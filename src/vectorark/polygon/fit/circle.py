@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from vectorark.kernels import Array, kernel
+from vectorark.kernels import Array, inner, kernel
 from vectorark.polygon.fit.numbers import CHOICES, TIE_BREAK, choice, shortened, tokens_of
 from vectorark.polygon.fit.samples import ALONG, MUST_TURN, ROLE, WEIGHT, X, Y
 from vectorark.svg.geometry.cubic import norm
@@ -12,7 +12,7 @@ from vectorark.svg.geometry.cubic import norm
 ROUND_WITHIN = 0.35  # of the tolerance
 
 
-@kernel
+@inner
 def _centre(p: Array) -> tuple[float, float]:
     """Kåsa's fit: the c that minimises Σ (|p − c|² − r²)²."""
     total = mean_x = mean_y = xx = xy = yy = bx = by = 0.0

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from vectorark.kernels import Array, kernel
+from vectorark.kernels import Array, inner, kernel
 from vectorark.polygon.fit.contour import fit_contour
 from vectorark.polygon.fit.residuals import new_system
 from vectorark.polygon.fit.tidy import KINK, kink_between, runs_backwards
@@ -44,15 +44,15 @@ def contour_tolerances(geometry: Geometry, paints: Array, tolerance: float) -> A
     return tolerances
 
 
-@kernel
+@inner
 def _looks_closed(s: Array, cap: int, join: int) -> bool:
     """Whether an open stroke whose ends meet draws the same as a closed one."""
     if len(s) < 2 or norm(s[0, 0, 0] - s[-1, 3, 0], s[0, 0, 1] - s[-1, 3, 1]) > 0.01:
         return False
-    return (cap == ROUND and join == ROUND) or (cap != SQUARE and kink_between(s, len(s) - 1, np.int64(0)) < KINK / 4)
+    return (cap == ROUND and join == ROUND) or (cap != SQUARE and kink_between(s, len(s) - 1, 0) < KINK / 4)
 
 
-@kernel
+@inner
 def _rank(v: Array, k: int) -> float:
     """Top to bottom, then left to right."""
     return v[k, Y] * 1e6 + v[k, X]
@@ -73,7 +73,7 @@ def fit_contours(geometry: Geometry, paints: Array, tolerances: Array, prices: A
             starts[c + 1] = starts[c] + len(fits[c])
     vertices = np.empty((starts[contours], 3))
     for c in range(contours):
-        v, top = fits[c], np.int64(0)
+        v, top = fits[c], 0
         for k in range(len(v) if closed[c] else 0):
             top = k if _rank(v, k) < _rank(v, top) else top
         for k in range(len(v)):

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from vectorark.kernels import Array, kernel
+from vectorark.kernels import Array, inner, kernel
 from vectorark.polygon.fit.samples import ALLOWED, ALONG, KINK_ANGLE, MUST_TURN, PASS, ROLE, WEIGHT, X, Y
 from vectorark.polygon.fit.tidy import KINK
 from vectorark.svg.geometry.cubic import norm
@@ -28,12 +28,12 @@ LINE_SHARE = 0.5  # of the allowed error; a line cannot bend when the fit is ref
 GIVE_UP = 0.0  # as the allowed error of a sample: join it to its neighbours with sharp vertices
 
 
-@kernel
+@inner
 def vertices_of(turn: float) -> int:
     return math.ceil(abs(turn) / MAX_SPLIT)
 
 
-@kernel
+@inner
 def _squared_error(p: Array, i: int, j: int, tx: float, ty: float, curvature: float, share: float) -> float:
     """Of the circle that leaves sample i along t, or infinity if a sample is too far from it.
 
@@ -49,7 +49,7 @@ def _squared_error(p: Array, i: int, j: int, tx: float, ty: float, curvature: fl
     return total
 
 
-@kernel
+@inner
 def _smoothing_cost(before: Array, heading: float, turn: float, length: float, allowed: float, price: float) -> float:
     """What it costs to take the kink δ out of a join.
 
@@ -66,7 +66,7 @@ def _smoothing_cost(before: Array, heading: float, turn: float, length: float, a
     return price * error * error * swung * 0.5 if error < allowed and kink < 0.6 else np.inf
 
 
-@kernel
+@inner
 def _join_cost(
     p: Array, i: int, before: Array, heading: float, turn: float, length: float, price: float
 ) -> tuple[float, bool]:
@@ -81,7 +81,7 @@ def _join_cost(
     return (SHARP_TOKENS, True) if may_be_sharp and smooth > SHARP_TOKENS else (smooth, False)
 
 
-@kernel
+@inner
 def _offer(
     p: Array, best: Array, i: int, j: int, heading: float, turn: float, length: float, cost: float, price: float
 ) -> None:
@@ -97,7 +97,7 @@ def _offer(
                 row[IS_SHARP], row[COST], row[PREVIOUS] = sharp, total + join, previous
 
 
-@kernel
+@inner
 def _try_span(p: Array, best: Array, i: int, j: int, price: float) -> bool:
     """Offer the line from i to j and the arc through the middle sample, and say whether either fits."""
     x, y, along = p[j, X] - p[i, X], p[j, Y] - p[i, Y], p[j, ALONG] - p[i, ALONG]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from vectorark.kernels import Array, kernel
+from vectorark.kernels import Array, inner, kernel
 from vectorark.polygon.fit.residuals import OVERLAP_WEIGHT, WINDOW, System, measure
 from vectorark.polygon.fit.scaffold import Scaffold
 from vectorark.polygon.polygons import SHARP, D, make_room
@@ -14,7 +14,7 @@ WORTH = 0.05  # tokens: a smaller gain ends the descent
 MIN_ROUNDNESS = 0.01
 
 
-@kernel
+@inner
 def _solve(system: System, size: int, damping: float, factor: Array, step: Array) -> None:
     """(hessian + damping)·step = gradient, by Cholesky. A fixed number has an empty row, and so does not move."""
     for a in range(size):
@@ -42,8 +42,8 @@ def _solve(system: System, size: int, damping: float, factor: Array, step: Array
 @kernel
 def refine_window(s: Scaffold, low: int, size: int, system: System, price: float) -> float:
     """Returns the squared error that is left."""
-    v, yes, no = s.v, np.bool_(True), np.bool_(False)
-    error, damping = measure(s, low, size, system, yes, OVERLAP_WEIGHT)[0], 2e-3
+    v = s.v
+    error, damping = measure(s, low, size, system, True, OVERLAP_WEIGHT)[0], 2e-3
     work = np.empty((3 * size + 2, 3 * size))
     step, saved = work[-1], work[-2]
     for _ in range(MAX_STEPS):
@@ -57,8 +57,8 @@ def refine_window(s: Scaffold, low: int, size: int, system: System, price: float
             k, axis = (low + a // 3) % len(v), a % 3
             saved[a] = v[k, axis]
             v[k, axis] = max(saved[a] + step[a], saved[a] / 4, MIN_ROUNDNESS) if axis == D else saved[a] + step[a]
-        if measure(s, low, size, system, no, OVERLAP_WEIGHT)[0] < error:
-            error, damping = measure(s, low, size, system, yes, OVERLAP_WEIGHT)[0], damping / 3
+        if measure(s, low, size, system, False, OVERLAP_WEIGHT)[0] < error:
+            error, damping = measure(s, low, size, system, True, OVERLAP_WEIGHT)[0], damping / 3
         else:
             damping *= 10
             for a in range(3 * size):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vectorark.kernels import Array, kernel
+from vectorark.kernels import Array, inner, kernel
 from vectorark.polygon.fit.samples import WEIGHT
 from vectorark.polygon.fit.scaffold import Scaffold
 from vectorark.polygon.polygons import MAX_TURN, SHARP, D, X, Y, after, before, edge, reach
@@ -36,24 +36,24 @@ def new_system() -> System:
     return System(np.empty((size, size)), np.empty(size), np.empty((3, 8)), np.empty((3, 4)), np.empty(8, np.int64))
 
 
-@kernel
+@inner
 def sample_count(s: Scaffold) -> int:
     return len(s.p) - 1 if s.closed else len(s.p)
 
 
-@kernel
+@inner
 def range_end(s: Scaffold, k: int) -> int:
     """Past the last sample of vertex k. On a closed contour sample numbers wrap round."""
     return s.first[k + 1] if k + 1 < len(s.v) else s.first[0] + len(s.p) - 1 if s.closed else len(s.p)
 
 
-@kernel
+@inner
 def _past(p: Array, i: int, count: int, x: float, y: float, ux: float, uy: float) -> bool:
     i += count if i < 0 else -count if i >= count else 0
     return (p[i, X] - x) * ux + (p[i, Y] - y) * uy >= 0
 
 
-@kernel
+@inner
 def _locate(s: Scaffold, k: int) -> None:
     """Slide a round vertex's first sample to where its arc now begins."""
     v, first, count = s.v, s.first, sample_count(s)
@@ -66,20 +66,20 @@ def _locate(s: Scaffold, k: int) -> None:
         first[k] -= 1
 
 
-@kernel
+@inner
 def _set_row(rows: Array, r: int, values: tuple) -> None:
     for c in range(8):
         rows[r, c] = values[c]
 
 
-@kernel
+@inner
 def _set_moments(moments: Array, gram: tuple, offsets: tuple) -> None:
     moments[0, 0], moments[0, 1], moments[0, 2], moments[1, 1], moments[1, 2], moments[2, 2] = gram
     moments[1, 0], moments[2, 0], moments[2, 1] = gram[1], gram[2], gram[4]
     moments[0, 3], moments[1, 3], moments[2, 3] = offsets
 
 
-@kernel
+@inner
 def _add(system: System) -> None:
     """hessian += Rᵀ·G·R and gradient += Rᵀ·offsets, for the numbers that are free."""
     hessian, gradient, rows, m, columns = system
@@ -95,7 +95,7 @@ def _add(system: System) -> None:
                     hessian[columns[a], columns[b]] += g0 * rows[0, b] + g1 * rows[1, b] + g2 * rows[2, b]
 
 
-@kernel
+@inner
 def _arc(s: Scaffold, k: int, system: System, derive: bool) -> tuple[float, float, int]:
     """The squared error and the worst error on vertex k's arc, and the first sample past it.
 
@@ -128,15 +128,15 @@ def _arc(s: Scaffold, k: int, system: System, derive: bool) -> tuple[float, floa
         inset = sin / (1 + cos + bisector)  # tan(φ/4)
         swing, a, b = d * (1 + inset * inset) / 4, d / behind, d / ahead
         px, py, nx, ny = -uy * swing / behind, ux * swing / behind, -wy * swing / ahead, wx * swing / ahead
-        _set_row(system.rows, np.int64(0), (-uy * a, ux * a, -uy * (1 - a), ux * (1 - a), 0.0, 0.0, 0.0, 0.0))
-        _set_row(system.rows, np.int64(1), (px, py, -my - px - nx, mx - py - ny, inset, nx, ny, 0.0))
-        _set_row(system.rows, np.int64(2), (0.0, 0.0, -wy * (1 - b), wx * (1 - b), 0.0, -wy * b, wx * b, 0.0))
+        _set_row(system.rows, 0, (-uy * a, ux * a, -uy * (1 - a), ux * (1 - a), 0.0, 0.0, 0.0, 0.0))
+        _set_row(system.rows, 1, (px, py, -my - px - nx, mx - py - ny, inset, nx, ny, 0.0))
+        _set_row(system.rows, 2, (0.0, 0.0, -wy * (1 - b), wx * (1 - b), 0.0, -wy * b, wx * b, 0.0))
         _set_moments(system.moments, (g00, g01, g02, g11, g12, g22), (o0, o1, o2))
         _add(system)
     return total, worst, i
 
 
-@kernel
+@inner
 def _line(s: Scaffold, k: int, start: int, system: System, derive: bool, stiffness: float) -> tuple[float, float]:
     """The squared error and the worst error on the edge after vertex k, with a penalty if its two arcs overlap."""
     v, p, count, following = s.v, s.p, sample_count(s), after(k, len(s.v))
@@ -153,15 +153,15 @@ def _line(s: Scaffold, k: int, start: int, system: System, derive: bool, stiffne
     overlap = reach(v, k) + reach(v, following) - length
     stiffness, overlap = stiffness if overlap > -0.02 else 0.0, max(overlap, 0.0)
     if derive:
-        _set_row(system.rows, np.int64(0), (0.0, 0.0, -wy, wx, 0.0, 0.0, 0.0, 0.0))
-        _set_row(system.rows, np.int64(1), (0.0, 0.0, 0.0, 0.0, 0.0, -wy, wx, 0.0))
-        _set_row(system.rows, np.int64(2), (0.0, 0.0, -wx, -wy, -1.0, wx, wy, -1.0))
+        _set_row(system.rows, 0, (0.0, 0.0, -wy, wx, 0.0, 0.0, 0.0, 0.0))
+        _set_row(system.rows, 1, (0.0, 0.0, 0.0, 0.0, 0.0, -wy, wx, 0.0))
+        _set_row(system.rows, 2, (0.0, 0.0, -wx, -wy, -1.0, wx, wy, -1.0))
         _set_moments(system.moments, (g00, g01, 0.0, g11, 0.0, stiffness), (o0, o1, stiffness * overlap))
         _add(system)
     return total + stiffness * overlap * overlap, worst
 
 
-@kernel
+@inner
 def measure_vertex(s: Scaffold, k: int, system: System, derive: bool, stiffness: float) -> tuple[float, float]:
     if k == len(s.v) - 1 and not s.closed:
         return 0.0, 0.0
@@ -170,7 +170,7 @@ def measure_vertex(s: Scaffold, k: int, system: System, derive: bool, stiffness:
     return total + on_line, max(worst, worst_on_line)
 
 
-@kernel
+@inner
 def measure(s: Scaffold, low: int, size: int, system: System, derive: bool, stiffness: float) -> tuple[float, float]:
     """The squared error and the worst error of all that `size` vertices from `low` can move.
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from vectorark.kernels import Array, kernel
+from vectorark.kernels import Array, inner, kernel
 from vectorark.polygon.fit.tidy import CORNER, kink_between
 from vectorark.svg.geometry.cubic import direction_at, hull_length, is_line, norm, point_at, turn_between
 
@@ -19,14 +19,14 @@ CUSP = math.radians(60)
 TABLE = 12
 
 
-@kernel
+@inner
 def _put(p: Array, n: int, x: float, y: float, kink: float, role: int) -> int:
     if n < len(p):
         p[n, X], p[n, Y], p[n, KINK_ANGLE], p[n, ROLE] = x, y, kink, role
     return n + 1
 
 
-@kernel
+@inner
 def _line_samples(p: Array, n: int, s: Array, i: int) -> int:
     """Denser towards the ends, which an arc may reach into."""
     steps = min(2 + int(hull_length(s, i) / 1.5), 10)
@@ -36,7 +36,7 @@ def _line_samples(p: Array, n: int, s: Array, i: int) -> int:
     return n
 
 
-@kernel
+@inner
 def _curve_samples(p: Array, n: int, s: Array, i: int, effort: Array) -> int:
     """Evenly spaced in  length / LENGTH_STEP + turning / TURN_STEP."""
     (x, y), (ux, uy), effort[0] = point_at(s, i, 0.0), direction_at(s, i, 0.0), 0.0
@@ -54,7 +54,7 @@ def _curve_samples(p: Array, n: int, s: Array, i: int, effort: Array) -> int:
     return n
 
 
-@kernel
+@inner
 def _measure(p: Array, closed: bool, tolerance: float) -> None:
     """Fill in lengths, and find the cusps that lie within segments."""
     last = len(p) - 1
@@ -76,7 +76,7 @@ def sample(s: Array, closed: bool, tolerance: float) -> Array:
     """A closed contour's last sample repeats its first."""
     p, effort = np.empty((16 * len(s), 7)), np.empty(TABLE + 1)
     while True:
-        n = np.int64(0)
+        n = 0
         for i in range(len(s)):
             a = i - 1 if i else len(s) - 1
             kink = kink_between(s, a, i) if i or closed else math.pi

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vectorark.kernels import Array, kernel
+from vectorark.kernels import Array, inner, kernel
 from vectorark.polygon.fit.numbers import shortened
 from vectorark.polygon.fit.primitives import FIRST, HEADING, IS_SHARP, LAST, LENGTH, TURN, vertices_of
 from vectorark.polygon.fit.samples import ALLOWED, ALONG
@@ -24,13 +24,13 @@ class Scaffold(NamedTuple):
     closed: bool
 
 
-@kernel
+@inner
 def _put(v: Array, first: Array, n: int, x: float, y: float, d: float, sample: int) -> int:
     v[n, X], v[n, Y], v[n, D], first[n] = x, y, d, sample
     return n + 1
 
 
-@kernel
+@inner
 def _put_arc(v: Array, first: Array, n: int, p: Array, arc: Array) -> int:
     """Split evenly. Each vertex is where the tangents at the ends of its part meet."""
     i, parts = int(arc[FIRST]), vertices_of(arc[TURN])
@@ -48,7 +48,7 @@ def _put_arc(v: Array, first: Array, n: int, p: Array, arc: Array) -> int:
 @kernel
 def build(p: Array, chain: Array, closed: bool, price: float) -> Scaffold:
     room = 4 * len(chain) + 1
-    v, first, n = np.empty((room, 3)), np.empty(room, np.int64), np.int64(0)
+    v, first, n = np.empty((room, 3)), np.empty(room, np.int64), 0
     begins = np.empty(len(chain), np.int64)  # the last vertex up to the start of each primitive
     for k in range(len(chain)):
         i = int(chain[k, FIRST])

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from vectorark.kernels import Array, kernel
+from vectorark.kernels import Array, inner, kernel
 from vectorark.svg.geometry.cubic import (
     contour_area,
     copy_cubic,
@@ -24,29 +24,29 @@ CORNER = math.radians(25)
 KINK = math.radians(2)
 
 
-@kernel
+@inner
 def kink_between(s: Array, a: int, b: int) -> float:
     """The angle at which segment b leaves segment a."""
     (ax, ay), (bx, by) = direction_at(s, a, 1.0), direction_at(s, b, 0.0)
     return abs(turn_between(ax, ay, bx, by))
 
 
-@kernel
+@inner
 def comes_first(ax: float, ay: float, bx: float, by: float) -> bool:
     """Top to bottom, then left to right."""
     return ay < by if abs(ay - by) > SAME else ax < bx
 
 
-@kernel
+@inner
 def runs_backwards(s: Array, closed: bool) -> bool:
     """A stroke runs from its upper end or, if its ends meet, clockwise."""
-    (ax, ay), (bx, by) = point_at(s, np.int64(0), 0.0), point_at(s, len(s) - 1, 1.0)
+    (ax, ay), (bx, by) = point_at(s, 0, 0.0), point_at(s, len(s) - 1, 1.0)
     if closed or norm(ax - bx, ay - by) <= SAME:
-        return contour_area(s, np.int64(0), len(s)) < 0
+        return contour_area(s, 0, len(s)) < 0
     return comes_first(bx, by, ax, ay)
 
 
-@kernel
+@inner
 def _off_chord(s: Array, i: int, k: int, x: float, y: float) -> float:
     """How far control point k is from the line between the segment's start and (x, y)."""
     ex, ey, px, py = x - s[i, 0, 0], y - s[i, 0, 1], s[i, k, 0] - s[i, 0, 0], s[i, k, 1] - s[i, 0, 1]
@@ -54,7 +54,7 @@ def _off_chord(s: Array, i: int, k: int, x: float, y: float) -> float:
     return norm(px - t * ex, py - t * ey)
 
 
-@kernel
+@inner
 def _move(s: Array, i: int, end: int, x: float, y: float) -> None:
     """Move one end (0 or 3) of a segment, and its handle with it."""
     handle = 1 if end == 0 else 2
@@ -65,24 +65,24 @@ def _move(s: Array, i: int, end: int, x: float, y: float) -> None:
 @kernel
 def _without_specks(source: Array, closed: bool, backwards: bool, speck: float) -> Array:
     """Also turns the contour round, and straight cubics into lines."""
-    s, n = np.empty((len(source), 4, 2)), np.int64(0)
-    x, y = point_at(source, len(source) - 1, 1.0) if backwards else point_at(source, np.int64(0), 0.0)
+    s, n = np.empty((len(source), 4, 2)), 0
+    x, y = point_at(source, len(source) - 1, 1.0) if backwards else point_at(source, 0, 0.0)
     first_x, first_y = x, y
     for i in range(len(source)):
         copy_cubic(source, len(source) - 1 - i if backwards else i, s, n, backwards)
-        _move(s, n, np.int64(0), x, y)
+        _move(s, n, 0, x, y)
         if hull_length(s, n) >= speck:
             x, y = s[n, 3, 0], s[n, 3, 1]
-            bulge = max(_off_chord(s, n, np.int64(1), x, y), _off_chord(s, n, np.int64(2), x, y))
+            bulge = max(_off_chord(s, n, 1, x, y), _off_chord(s, n, 2, x, y))
             if bulge < min(SAME, hull_length(s, n) / 200):
                 put_line(s, n, s[n, 0, 0], s[n, 0, 1], x, y)
             n += 1
     if n and closed:
-        _move(s, n - 1, np.int64(3), first_x, first_y)
+        _move(s, n - 1, 3, first_x, first_y)
     return s[:n]
 
 
-@kernel
+@inner
 def _merge(s: Array, a: int, b: int, to: Array, n: int) -> float:
     """Write as to[n] the one segment that a and b would be halves of, and return how far it is from them.
 
@@ -91,7 +91,7 @@ def _merge(s: Array, a: int, b: int, to: Array, n: int) -> float:
     x0, y0, x3, y3 = s[a, 0, 0], s[a, 0, 1], s[b, 3, 0], s[b, 3, 1]
     if is_line(s, a) and is_line(s, b):
         put_line(to, n, x0, y0, x3, y3)
-        return _off_chord(s, a, np.int64(3), x3, y3)
+        return _off_chord(s, a, 3, x3, y3)
     left, right = (
         norm(s[a, 3, 0] - s[a, 2, 0], s[a, 3, 1] - s[a, 2, 1]),
         norm(s[b, 1, 0] - s[b, 0, 0], s[b, 1, 1] - s[b, 0, 1]),
@@ -107,7 +107,7 @@ def _merge(s: Array, a: int, b: int, to: Array, n: int) -> float:
     return error
 
 
-@kernel
+@inner
 def _curvature(s: Array, i: int, t: float) -> float:
     u = t + (0.01 if t < 0.5 else -0.01)
     (ax, ay), (bx, by), (px, py), (qx, qy) = (
@@ -135,7 +135,7 @@ def _start(s: Array) -> int:
         else:
             arriving, leaving = _curvature(s, a, 1.0), _curvature(s, b, 0.0)
             jumps = abs(arriving - leaving) > 0.3 * (abs(arriving) + abs(leaving)) + 1e-3
-            rank = 0 if _merge(s, a, b, scratch, np.int64(0)) < SAME else 1 + jumps
+            rank = 0 if _merge(s, a, b, scratch, 0) < SAME else 1 + jumps
         if rank > best_rank or (
             rank == best_rank and comes_first(s[b, 0, 0], s[b, 0, 1], s[best, 0, 0], s[best, 0, 1])
         ):
@@ -147,13 +147,13 @@ def _start(s: Array) -> int:
 def tidy(source: Array, closed: bool, backwards: bool, speck: float) -> Array:
     """The contour's segments; none if all of it is within `speck`."""
     s = _without_specks(source, closed, backwards, speck)
-    out, n, drift = np.empty((len(s) + 1, 4, 2)), np.int64(0), 0.0
+    out, n, drift = np.empty((len(s) + 1, 4, 2)), 0, 0.0
     first, spare = _start(s) if closed else 0, len(s)
     for step in range(len(s)):
-        n = copy_cubic(s, (first + step) % len(s), out, n, np.bool_(False))
+        n = copy_cubic(s, (first + step) % len(s), out, n, False)
         error = _merge(out, n - 2, n - 1, out, spare) if n > 1 else np.inf
         if error < SAME and drift + error < DRIFT:
-            n, drift = copy_cubic(out, spare, out, n - 2, np.bool_(False)), drift + error
+            n, drift = copy_cubic(out, spare, out, n - 2, False), drift + error
         else:
             drift = 0.0
     return out[:n]

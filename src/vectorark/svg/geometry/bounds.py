@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vectorark.kernels import Array, kernel
+from vectorark.kernels import Array, inner, kernel
 from vectorark.svg.drawing import PAINT, Geometry
 from vectorark.svg.geometry.cubic import coordinate_at, is_line, turning_points
 from vectorark.svg.geometry.edges import stroke_edges
@@ -28,7 +28,7 @@ def overlap(a: Box, b: Box) -> bool:
     return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
 
 
-@kernel
+@inner
 def _include(boxes: Array, shape: int, axis: int, value: float, margin: float) -> None:
     boxes[shape, axis] = min(boxes[shape, axis], value - margin)
     boxes[shape, axis + 2] = max(boxes[shape, axis + 2], value + margin)

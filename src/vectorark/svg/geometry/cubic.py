@@ -2,31 +2,31 @@
 
 import math
 
-from vectorark.kernels import Array, kernel
+from vectorark.kernels import Array, inner, kernel
 
 Point = tuple[float, float]
 
 
-@kernel
+@inner
 def norm(x: float, y: float) -> float:
     """`math.hypot` without its guard against overflow, which costs ten times the root."""
     return math.sqrt(x * x + y * y)
 
 
-@kernel
+@inner
 def turn_between(ax: float, ay: float, bx: float, by: float) -> float:
     """The angle from direction a to direction b; positive is clockwise on screen."""
     return math.atan2(ax * by - ay * bx, ax * bx + ay * by)
 
 
-@kernel
+@inner
 def is_line(s: Array, i: int) -> bool:
     return (
         s[i, 0, 0] == s[i, 1, 0] and s[i, 0, 1] == s[i, 1, 1] and s[i, 2, 0] == s[i, 3, 0] and s[i, 2, 1] == s[i, 3, 1]
     )
 
 
-@kernel
+@inner
 def put_cubic(
     s: Array, i: int, x0: float, y0: float, x1: float, y1: float, x2: float, y2: float, x3: float, y3: float
 ) -> int:
@@ -37,23 +37,23 @@ def put_cubic(
     return i + 1
 
 
-@kernel
+@inner
 def put_line(s: Array, i: int, x0: float, y0: float, x1: float, y1: float) -> int:
     return put_cubic(s, i, x0, y0, x0, y0, x1, y1, x1, y1)
 
 
-@kernel
+@inner
 def coordinate_at(s: Array, i: int, axis: int, t: float) -> float:
     u = 1 - t
     return u * u * (u * s[i, 0, axis] + 3 * t * s[i, 1, axis]) + t * t * (3 * u * s[i, 2, axis] + t * s[i, 3, axis])
 
 
-@kernel
+@inner
 def point_at(s: Array, i: int, t: float) -> tuple[float, float]:
     return coordinate_at(s, i, 0, t), coordinate_at(s, i, 1, t)
 
 
-@kernel
+@inner
 def direction_at(s: Array, i: int, t: float) -> tuple[float, float]:
     """The unit tangent. Where the derivative vanishes, as at a retracted handle, its limit is taken."""
     for _ in range(2):
@@ -67,7 +67,7 @@ def direction_at(s: Array, i: int, t: float) -> tuple[float, float]:
     return 1.0, 0.0
 
 
-@kernel
+@inner
 def hull_length(s: Array, i: int) -> float:
     """The length of the control polygon, which the curve's never exceeds."""
     length = 0.0
@@ -76,7 +76,7 @@ def hull_length(s: Array, i: int) -> float:
     return length
 
 
-@kernel
+@inner
 def hull_turn(s: Array, i: int) -> float:
     """The total turning of the control polygon, which the curve's never exceeds."""
     total, ax, ay = 0.0, 0.0, 0.0
@@ -89,7 +89,7 @@ def hull_turn(s: Array, i: int) -> float:
     return total
 
 
-@kernel
+@inner
 def chords_needed(s: Array, i: int, tolerance: float) -> int:
     """Wang's bound: n = sqrt(3/4 · max |second difference| / tolerance) even steps keep chords within tolerance."""
     if is_line(s, i):
@@ -102,7 +102,7 @@ def chords_needed(s: Array, i: int, tolerance: float) -> int:
     return int(min(math.sqrt(0.75 * bend / tolerance), 1000.0)) + 1
 
 
-@kernel
+@inner
 def turning_points(s: Array, i: int, axis: int) -> tuple[float, float]:
     """The roots of one coordinate's derivative. A missing root is outside [0, 1] or not a number."""
     p, q, r = s[i, 1, axis] - s[i, 0, axis], s[i, 2, axis] - s[i, 1, axis], s[i, 3, axis] - s[i, 2, axis]
@@ -125,7 +125,7 @@ def contour_area(s: Array, first: int, last: int) -> float:
     return area / 20
 
 
-@kernel
+@inner
 def put_arc(s: Array, i: int, start: Point, end: Point, a: Point, b: Point, sweep: float, step: float) -> int:
     """Write the arc  centre + a·cos θ + b·sin θ,  θ from 0 to sweep > 0, which runs from `start` to `end`.
 
@@ -143,7 +143,7 @@ def put_arc(s: Array, i: int, start: Point, end: Point, a: Point, b: Point, swee
     return i
 
 
-@kernel
+@inner
 def copy_cubic(s: Array, i: int, to: Array, n: int, backwards: bool) -> int:
     for k in range(4):
         source = 3 - k if backwards else k

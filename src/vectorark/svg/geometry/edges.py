@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from vectorark.kernels import Array, kernel
+from vectorark.kernels import Array, inner, kernel
 from vectorark.svg.drawing import BUTT, MITER, ROUND, SQUARE, Geometry
 from vectorark.svg.geometry.cubic import (
     chords_needed,
@@ -25,7 +25,7 @@ from vectorark.svg.geometry.flatten import polylines
 Pose = tuple[float, float, float, float]
 
 
-@kernel
+@inner
 def _put(edges: Array, n: int, x0: float, y0: float, x1: float, y1: float) -> int:
     if n < len(edges):
         edges[n, 0], edges[n, 1], edges[n, 2], edges[n, 3], edges[n, 4] = x0, y0, x1, y1, 0.0
@@ -45,7 +45,7 @@ def fill_edges(geometry: Geometry, shape: int, tolerance: float) -> Array:
     return edges
 
 
-@kernel
+@inner
 def _round(edges: Array, n: int, x: float, y: float, ax: float, ay: float, turn: float, step: float) -> int:
     """The arc about (x, y) from offset a, clockwise through `turn`.
 
@@ -60,7 +60,7 @@ def _round(edges: Array, n: int, x: float, y: float, ax: float, ay: float, turn:
     return n
 
 
-@kernel
+@inner
 def _join(
     edges: Array, n: int, at: Pose, vx: float, vy: float, half: float, join: int, limit: float, step: float
 ) -> int:
@@ -81,7 +81,7 @@ def _join(
     return _put(edges, n, x + ax, y + ay, x + bx, y + by)
 
 
-@kernel
+@inner
 def _cap(edges: Array, n: int, at: Pose, half: float, cap: int, step: float) -> int:
     x, y, ux, uy = at
     ax, ay = uy * half, -ux * half
@@ -95,7 +95,7 @@ def _cap(edges: Array, n: int, at: Pose, half: float, cap: int, step: float) -> 
     return _put(edges, n, x + ax, y + ay, x - ax, y - ay)
 
 
-@kernel
+@inner
 def _side(edges: Array, n: int, a: Pose, b: Pose, half: float) -> int:
     """The left side of the stroke from a to b.
 
@@ -112,16 +112,16 @@ def _side(edges: Array, n: int, a: Pose, b: Pose, half: float) -> int:
     return _put(edges, n, x1, y1, x0, y0)
 
 
-@kernel
+@inner
 def _sweep(edges: Array, n: int, a: Pose, b: Pose, half: float, step: float) -> int:
     """Move the pen from a to b. A step that turns sharply, as over a cusp, goes straight between two round joins."""
     sharp = a[2] * b[2] + a[3] * b[3] < 0.85
     vx, vy, length = b[2], b[3], norm(b[0] - a[0], b[1] - a[1])
     if sharp:
         ux, uy = ((b[0] - a[0]) / length, (b[1] - a[1]) / length) if length > 0 else (vx, vy)
-        n = _join(edges, n, a, ux, uy, half, np.int64(ROUND), 1.0, step)
+        n = _join(edges, n, a, ux, uy, half, ROUND, 1.0, step)
         a, b = (a[0], a[1], ux, uy), (b[0], b[1], ux, uy)
-        n = _join(edges, n, b, vx, vy, half, np.int64(ROUND), 1.0, step)
+        n = _join(edges, n, b, vx, vy, half, ROUND, 1.0, step)
     n = _side(edges, n, a, b, half)
     return _side(edges, n, (b[0], b[1], -b[2], -b[3]), (a[0], a[1], -a[2], -a[3]), half)
 
@@ -133,7 +133,7 @@ def stroke_edges(geometry: Geometry, shape: int, paints: Array, tolerance: float
     step = math.pi / 2 / min(math.ceil(math.pi / 2 * math.sqrt(half / (8 * tolerance)) + 1), 64)
     edges = np.empty((2048, 5))
     while True:
-        n = np.int64(0)
+        n = 0
         for contour in range(geometry.shape_starts[shape], geometry.shape_starts[shape + 1]):
             first, last = geometry.contour_starts[contour], geometry.contour_starts[contour + 1]
             start = pen = point_at(s, first, 0.0) + direction_at(s, first, 0.0)

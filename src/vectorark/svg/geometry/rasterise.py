@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vectorark.kernels import Array, kernel
+from vectorark.kernels import Array, inner, kernel
 from vectorark.svg.drawing import FRAME, Drawing, Geometry
 from vectorark.svg.geometry.edges import paint_edges
 from vectorark.svg.geometry.scan import SUBPIXELS, spans
@@ -31,7 +31,7 @@ def _over(image: Array, background: Array) -> Array:
     return rgb
 
 
-@kernel
+@inner
 def _blend(pixels: Array, first: int, last: int, colour: int, alpha: int) -> None:
     """Source-over on packed pixels, with `alpha` out of 256. Two channels share each multiplication."""
     if alpha == 256:
@@ -77,6 +77,6 @@ def paint_shapes(geometry: Geometry, paints: Array, scale: float, width: int, he
             rgba = paints[shape].stroke if stroke else paints[shape].fill
             if rgba[3]:
                 edges = paint_edges(geometry, shape, paints, stroke, FLATNESS / scale)
-                runs = spans(edges, np.bool_(False), scale, scale * lines, width, height * lines)
+                runs = spans(edges, False, scale, scale * lines, width, height * lines)
                 _paint_runs(pixels, width, runs, lines, rgba)
     return pixels.view(np.uint8).reshape(height, width, 4)

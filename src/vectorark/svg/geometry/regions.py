@@ -151,7 +151,7 @@ def _by_clipper(a: Region, b: Region, operation: Operation) -> Region:
 @kernel
 def _sampled(geometry: Geometry, evenodd: bool) -> Array:
     inside, scale = np.zeros((GRID, GRID), np.bool_), GRID / WORKING_SIZE / 1.0003  # off the round coordinates
-    runs = spans(fill_edges(geometry, np.int64(0), 0.02), evenodd, scale, scale, np.int64(GRID), np.int64(GRID))
+    runs = spans(fill_edges(geometry, 0, 0.02), evenodd, scale, scale, GRID, GRID)
     for i in range(len(runs)):
         for x in range((runs[i, 1] + SUBPIXELS // 2) >> 8, (runs[i, 2] + SUBPIXELS // 2) >> 8):
             inside[runs[i, 0], x] = True

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from vectorark.kernels import Array, kernel
+from vectorark.kernels import Array, inner, kernel
 
 SUBPIXELS = 256
 X_SHIFT = 24
 
 
-@kernel
+@inner
 def _sort(keys: Array, first: int, last: int) -> None:
     """Shell sort, which on the usual handful of crossings is an insertion sort."""
     gap = 1
@@ -26,7 +26,7 @@ def _sort(keys: Array, first: int, last: int) -> None:
         gap //= 3
 
 
-@kernel
+@inner
 def _row_below(y: float, rows: int) -> int:
     return math.ceil(min(max(y - 0.5, 0.0), rows))
 
@@ -63,7 +63,7 @@ def crossings(edges: Array, x_scale: float, y_scale: float, columns: int, rows: 
     return starts, keys
 
 
-@kernel
+@inner
 def is_inside(winding: int, evenodd: bool) -> bool:
     return winding & 1 != 0 if evenodd else winding != 0
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vectorark.kernels import Array, kernel
+from vectorark.kernels import Array, inner, kernel
 from vectorark.svg.drawing import FRAME, Geometry
 from vectorark.svg.geometry.edges import paint_edges
 from vectorark.svg.geometry.scan import SUBPIXELS, spans
@@ -10,7 +10,7 @@ from vectorark.svg.geometry.scan import SUBPIXELS, spans
 SAMPLES = 1024  # each way across the frame
 
 
-@kernel
+@inner
 def _shows(covered: Array, runs: Array, opaque: bool) -> bool:
     """Whether the runs reach a sample not yet covered. A run too thin to hold one is judged by its neighbour."""
     shows = False
@@ -34,7 +34,7 @@ def visible_paint(geometry: Geometry, paints: Array, covering: bool) -> Array:
             alpha = paints[shape].stroke[3] if stroke else paints[shape].fill[3]
             if alpha:
                 edges = paint_edges(geometry, shape, paints, stroke, 0.02)
-                runs = spans(edges, np.bool_(False), SAMPLES / FRAME, SAMPLES / FRAME, SAMPLES, SAMPLES)
+                runs = spans(edges, False, SAMPLES / FRAME, SAMPLES / FRAME, SAMPLES, SAMPLES)
                 area = 0.0
                 for e in range(len(edges)):
                     area += (edges[e, 0] + edges[e, 2]) * (edges[e, 3] - edges[e, 1]) / 2

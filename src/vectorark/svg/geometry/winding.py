@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vectorark.kernels import Array, kernel
+from vectorark.kernels import Array, inner, kernel
 from vectorark.svg.drawing import FRAME, Geometry
 from vectorark.svg.geometry.cubic import contour_area, copy_cubic, hull_length, put_line
 from vectorark.svg.geometry.edges import fill_edges
@@ -26,7 +26,7 @@ def _vote(starts: Array, keys: Array, evenodd: bool, contours: int) -> Array:
     return votes
 
 
-@kernel
+@inner
 def _wrong_length(keys: Array, evenodd: bool, verdicts: Array) -> float:
     """How much of the scan lines, in columns, is not wound once inside the fill and not at all outside it."""
     before, after, wrong = 0, 0, 0
@@ -72,7 +72,7 @@ def apply_verdicts(geometry: Geometry, paints: Array, verdicts: Array) -> tuple[
     s, contours = geometry.segments, len(verdicts)
     out, starts = np.empty((len(s) + contours, 4, 2)), np.zeros(contours + 1, np.int64)
     closed, shape_starts = np.empty(contours, np.bool_), np.zeros(len(paints) + 1, np.int64)
-    n, kept = np.int64(0), 0
+    n, kept = 0, 0
     for shape in range(len(paints)):
         for c in range(geometry.shape_starts[shape], geometry.shape_starts[shape + 1]):
             first, last = geometry.contour_starts[c], geometry.contour_starts[c + 1]

@@ -6,13 +6,14 @@ import re
 import zlib
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeAlias
 
 from lxml import etree
 
 from vectorark.rejection import Reason, Rejected
 from vectorark.svg.read.limits import MAX_BYTES, MAX_DEPTH, MAX_ELEMENTS
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 SVG = "http://www.w3.org/2000/svg"
 XLINK_HREF = "{http://www.w3.org/1999/xlink}href"

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from vectorark.kernels import Array, kernel
+from vectorark.kernels import Array, inner, kernel
 from vectorark.rejection import Reason, Rejected
 from vectorark.svg.digits import LOWER_CASE, ZERO, read_number, skip_separators
 from vectorark.svg.drawing import Geometry
@@ -37,7 +37,7 @@ def parse_with_vertices(data: str) -> tuple[Geometry, Array]:
     return Geometry(*arrays), vertices
 
 
-@kernel
+@inner
 def _read_arguments(text: Array, i: int, command: int, values: Array) -> int:
     """Read one command's numbers, and return the place after them or -1. An arc's two flags are single digits."""
     for k in range(ARGUMENTS[command]):
@@ -53,7 +53,7 @@ def _read_arguments(text: Array, i: int, command: int, values: Array) -> int:
     return i
 
 
-@kernel
+@inner
 def _put_elliptical_arc(s: Array, n: int, x0: float, y0: float, x1: float, y1: float, values: Array) -> int:
     """SVG's endpoint form, solved on the unit circle, where the half chord h gives the sweep 2·asin |h|."""
     rx, ry, large, direction = abs(values[0]), abs(values[1]), values[3] != 0, 2 * values[4] - 1
@@ -78,9 +78,9 @@ def _put_elliptical_arc(s: Array, n: int, x0: float, y0: float, x1: float, y1: f
 @kernel
 def _draw(text: Array, s: Array, notes: Array) -> tuple[int, float]:
     """Run the commands, and return the number of segments and the largest number read."""
-    v, n, largest = np.zeros(7), np.int64(0), 0.0
+    v, n, largest = np.zeros(7), 0, 0.0
     x = y = start_x = start_y = handle_x = handle_y = 0.0
-    i, command, previous, relative, fresh = skip_separators(text, np.int64(0)), 0, 0, False, True
+    i, command, previous, relative, fresh = skip_separators(text, 0), 0, 0, False, True
     while i < len(text) and n <= MAX_SEGMENTS:
         if ARGUMENTS[text[i] | LOWER_CASE] >= 0:
             command, relative, i = np.int64(text[i] | LOWER_CASE), text[i] & LOWER_CASE != 0, i + 1
@@ -143,7 +143,7 @@ def _parse(text: Array, room: int) -> tuple[int, float, Array, Array, Array, Arr
     s, notes = np.empty((room, 4, 2)), np.zeros(room, np.uint8)
     count, largest = _draw(text, s, notes)
     starts, closed, vertices = np.zeros(room + 1, np.int64), np.zeros(room, np.bool_), np.empty(room, np.bool_)
-    n, contours, drawn = np.int64(0), 0, count if count <= room else 0
+    n, contours, drawn = 0, 0, count if count <= room else 0
     for i in range(drawn):
         size = 0.0
         for k in range(1, 4):
@@ -151,7 +151,7 @@ def _parse(text: Array, room: int) -> tuple[int, float, Array, Array, Array, Arr
         is_last = i + 1 == drawn or notes[i + 1] & STARTS_CONTOUR != 0
         if size > 0 or (is_last and n == starts[contours]):
             vertices[n] = notes[i] & ENDS_COMMAND != 0
-            n = copy_cubic(s, i, s, n, np.bool_(False))
+            n = copy_cubic(s, i, s, n, False)
         if is_last:
             closed[contours] = notes[i] & CLOSES_CONTOUR != 0 and (size > 0 or n > starts[contours] + 1)
             contours += 1
