@@ -24,7 +24,7 @@ ingest:
   shard_rows: 256       # on average; 4096 suits millions of rows
 
 polygonise:
-  tolerance: 0.15       # in the 128 frame
+  tolerance: 0.2        # in the 128 frame
 
 curate:
   max_tokens: 8192      # a longer text is rejected, never cut

@@ -25,12 +25,13 @@ def kernel(function: Function) -> Function:
     Numba notices edits to a function's own file only, yet builds in the kernels that it calls from other files.
     The cache folder is therefore named after the sources of all of them.
     """
-    chosen = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(Path(chosen or user_cache_path("vectorark")) / _digest(function.__module__))
+    config: Any = numba.config
+    chosen = config.CACHE_DIR
+    config.CACHE_DIR = str(Path(chosen or user_cache_path("vectorark")) / _digest(function.__module__))
     try:
         return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
     finally:
-        numba.config.CACHE_DIR = chosen
+        config.CACHE_DIR = chosen
 
 
 def inner(function: Function) -> Function:

@@ -10,6 +10,7 @@ from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML, YAMLError
 
 from vectorark.model.params import EvalParams, TrainParams
+from vectorark.polygon.tolerance import DEFAULT_TOLERANCE, MAX_TOLERANCE, MIN_TOLERANCE
 from vectorark.raster.params import ViewParams
 from vectorark.tables.errors import BuildError
 
@@ -36,7 +37,7 @@ class IngestParams(Section):
 
 
 class PolygonParams(Section):
-    tolerance: float = Field(default=0.15, ge=0.02, le=2)
+    tolerance: float = Field(default=DEFAULT_TOLERANCE, ge=MIN_TOLERANCE, le=MAX_TOLERANCE)
 
 
 class CurateParams(Section):

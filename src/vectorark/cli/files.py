@@ -1,6 +1,7 @@
 """Commands that turn each input file into one output file."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -43,9 +44,7 @@ def process_files(
         for file, outcome in tqdm(_outcomes(work, files), total=len(files), unit="file", delay=1, disable=None):
             if isinstance(outcome, Rejected):
                 failed += 1
-                tqdm.write(
-                    " ".join(f"{click.format_filename(file)}: {outcome}".split()), click.get_text_stream("stderr")
-                )
+                tqdm.write(" ".join(f"{click.format_filename(file)}: {outcome}".split()), sys.stderr)
                 continue
             targets[file].write_bytes(outcome[0])
             if targets[file].stem != file.stem:
@@ -101,7 +100,8 @@ def _outcomes(work: Callable[[Path], bytes], files: Sequence[Path]) -> Iterator[
         except OSError as error:
             raise Rejected(Reason.UNREADABLE, error.strerror or str(error)) from None
 
-    call, supervisors = Call(cloudpickle.dumps(attempt), Code({}, {}, {}), FILE_SECONDS, FILE_MEGABYTES), {}
+    call = Call(cloudpickle.dumps(attempt), Code({}, {}, {}), FILE_SECONDS, FILE_MEGABYTES)
+    supervisors: dict[int, Supervisor] = {}
 
     def run(batch: Sequence[Path]) -> list:
         return supervisors.setdefault(threading.get_ident(), Supervisor()).run(call, batch)

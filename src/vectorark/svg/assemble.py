@@ -41,7 +41,7 @@ def assemble(scene: Scene, keep_hidden: bool = False) -> Drawing:
     drawing = replace(drawing, geometry=Geometry(*apply_verdicts(drawing.geometry, drawing.paints, verdicts)))
 
     visible = visible_paint(drawing.geometry, drawing.paints, not keep_hidden)
-    for layer, shows in zip(layers, visible.any(axis=1).tolist(), strict=True):
+    for layer, shows in zip(layers, (visible[:, 0] | visible[:, 1]).tolist(), strict=True):
         if layer.blocker and shows:
             raise layer.blocker
     drawing = _without_hidden(drawing, visible)
@@ -80,5 +80,5 @@ def _without_hidden(drawing: Drawing, visible: Array) -> Drawing:
     for name, value in _NO_STROKE.items():
         paints[name][~visible[:, 1]] = value
     verdicts = np.where(np.repeat(shown, np.diff(drawing.geometry.shape_starts)), 1, DROP)
-    *contours, shape_starts = apply_verdicts(drawing.geometry, paints, verdicts)
-    return Drawing(Geometry(*contours, np.unique(shape_starts)), paints[shown], drawing.page)
+    segments, contour_starts, closed, shape_starts = apply_verdicts(drawing.geometry, paints, verdicts)
+    return Drawing(Geometry(segments, contour_starts, closed, np.unique(shape_starts)), paints[shown], drawing.page)

@@ -35,7 +35,8 @@ def mismatch(drawing: Drawing, reference: str) -> str | None:
         if difference(_painted(drawing, window), render_page(reference, *window)).score <= LIMIT:
             continue
         # Two renderers disagree on slivers, seams and hairlines. One renderer, supersampled, does not.
-        score, x, y = difference(*(_supersampled(svg, window) for svg in (write_svg(drawing, on_page=True), reference)))
+        ours = _supersampled(write_svg(drawing, on_page=True), window)
+        score, x, y = difference(ours, _supersampled(reference, window))
         if score > LIMIT:
             left, top, right, bottom = window.page
             return f"{(x - left) / (right - left):.0%} across and {(y - top) / (bottom - top):.0%} down the page"

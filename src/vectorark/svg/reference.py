@@ -34,7 +34,8 @@ def render_page(svg: str, page: Box, width: int, height: int) -> Array:
     """
     left, top, right, bottom = page
     place = f'x="{left}" y="{top}" width="{right - left}" height="{bottom - top}"'
-    picture = f'<image {place} preserveAspectRatio="none" href="data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"/>'
+    encoded = base64.b64encode(svg.encode()).decode()
+    picture = f'<image {place} preserveAspectRatio="none" href="data:image/svg+xml;base64,{encoded}"/>'
     if max(left, top, width - right, height - bottom) > 0:
         picture = f'<clipPath id="page"><rect {place}/></clipPath><g clip-path="url(#page)">{picture}</g>'
     try:
@@ -45,4 +46,5 @@ def render_page(svg: str, page: Box, width: int, height: int) -> Array:
             raise
         raise Rejected(Reason.RENDER_MISMATCH, f"resvg cannot draw it: {str(error)[:200]}") from None
     image = cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_UNCHANGED)
+    assert image is not None
     return cv2.cvtColor(cv2.cvtColor(image, cv2.COLOR_BGRA2RGBA), cv2.COLOR_RGBA2mRGBA)

@@ -57,7 +57,7 @@ def _best_numbers(s: Scaffold, k: int, system: System, price: float, coarsest: i
 
 @inner
 def shorten(s: Scaffold, system: System, price: float, limit: float) -> None:
-    """Vertex by vertex, so that each makes up for the rounding of the last. Long numbers stay where short ones stray."""
+    """Vertex by vertex, each making up for the rounding of the last. Long numbers stay where short ones stray."""
     v = s.v
     for k in range(len(v)):
         if v[k, D] == SHARP:

@@ -129,7 +129,7 @@ def _sweep(edges: Array, n: int, a: Pose, b: Pose, half: float, step: float) -> 
 @kernel
 def stroke_edges(geometry: Geometry, shape: int, paints: Array, tolerance: float) -> Array:
     s, paint = geometry.segments, paints[shape]
-    half, cap, join, limit = paint.width / 2, np.int64(paint.cap), np.int64(paint.join), paint.miter_limit
+    half, cap, join, limit = paint.width / 2, paint.cap, paint.join, paint.miter_limit
     step = math.pi / 2 / min(math.ceil(math.pi / 2 * math.sqrt(half / (8 * tolerance)) + 1), 64)
     edges = np.empty((2048, 5))
     while True:

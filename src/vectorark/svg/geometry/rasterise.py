@@ -48,7 +48,7 @@ def _blend(pixels: Array, first: int, last: int, colour: int, alpha: int) -> Non
 @kernel
 def _paint_runs(pixels: Array, width: int, runs: Array, lines: int, rgba: Array) -> None:
     """Sum each pixel row's runs as steps in coverage, then blend the stretches between the steps."""
-    colour = np.int64(rgba[0]) | np.int64(rgba[1]) << 8 | np.int64(rgba[2]) << 16 | 255 << 24
+    colour = rgba[0] + rgba[1] * 2**8 + rgba[2] * 2**16 + 255 * 2**24
     to_alpha = rgba[3] / 255 * 256 / (SUBPIXELS * lines)
     steps, i = np.zeros(width + 2, np.int64), 0
     while i < len(runs):

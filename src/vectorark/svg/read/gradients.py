@@ -20,7 +20,7 @@ def mean_colour(document: Document, gradient: Element, box: Box, context: Contex
     chain = [gradient]
     while len(chain) < MAX_DEPTH and (template := document.find(chain[-1].get("href"))) not in (None, *chain):
         chain.append(template)
-    stops = next(filter(None, (link.findall("stop") for link in chain)), [])
+    stops: list[Element] = next(filter(None, (link.findall("stop") for link in chain)), [])
     attributes = {name: value for link in reversed(chain) for name, value in link.items()}
     in_box = attributes.get("gradientUnits") != "userSpaceOnUse"
     if not stops or (in_box and len(stops) > 1 and (box[0] == box[2] or box[1] == box[3])):

@@ -1,4 +1,4 @@
-"""Give each `use` its own copy of what it shows, and fill in CSS variables, whose values can differ from copy to copy."""
+"""Give each `use` its own copy of what it shows, and fill in CSS variables, which can differ from copy to copy."""
 
 import copy
 import re

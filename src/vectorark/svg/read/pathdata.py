@@ -83,7 +83,7 @@ def _draw(text: Array, s: Array, notes: Array) -> tuple[int, float]:
     i, command, previous, relative, fresh = skip_separators(text, 0), 0, 0, False, True
     while i < len(text) and n <= MAX_SEGMENTS:
         if ARGUMENTS[text[i] | LOWER_CASE] >= 0:
-            command, relative, i = np.int64(text[i] | LOWER_CASE), text[i] & LOWER_CASE != 0, i + 1
+            command, relative, i = text[i] | LOWER_CASE, text[i] & LOWER_CASE != 0, i + 1
         elif command == CLOSE:
             break
         elif command == MOVE:
