@@ -49,10 +49,10 @@ render:
 train:
   seed: 0
   threads: 1
-  steps: 300
-  batch_size: 8
+  steps: 800
+  batch_size: 4
   learning_rate: 0.003
-  warmup: 0.05
+  warmup: 0.05          # share of the steps
   weight_decay: 0.01
   hidden_size: 64
   layers: 2
@@ -60,10 +60,10 @@ train:
 evaluate:
   seed: 0
   threads: 1
-  max_rows: 200
+  max_rows: 200         # a larger test split is sampled; null scores all of it
   batch_size: 32
   max_new_tokens: 4096
-  temperature: 0.7
+  temperature: 0.7      # 0 always takes the likeliest token
 
 # A row that passes one of these limits twice goes into quarantine/. Changing them reruns nothing.
 engine:

@@ -37,3 +37,22 @@ def trained(table):
     vectorizer = build_tiny(params)
     list(train(vectorizer, table, params))
     return vectorizer
+
+
+@pytest.fixture
+def write_dataset(tmp_path, monkeypatch):
+    """Write splits to data/dataset in an empty project, two rows to a shard."""
+    monkeypatch.chdir(tmp_path)
+    for name in ("RAY_ADDRESS", "DVC_STAGE"):
+        monkeypatch.delenv(name, raising=False)
+
+    def write(**splits):
+        folder = tmp_path / "data/dataset"
+        folder.mkdir(parents=True)
+        for split, rows in splits.items():
+            for index, batch in enumerate(rows.to_batches(max_chunksize=2)):
+                with pa.ipc.new_stream(folder / f"{split}-{index}.arrow", batch.schema) as writer:
+                    writer.write(batch)
+        return folder
+
+    return write

@@ -14,8 +14,8 @@ class _Params(BaseModel):
 
 
 class TrainParams(_Params):
-    steps: int = Field(default=300, ge=1)
-    batch_size: int = Field(default=8, ge=1, le=65_536)
+    steps: int = Field(default=800, ge=1)
+    batch_size: int = Field(default=4, ge=1, le=65_536)
     learning_rate: float = Field(default=0.003, gt=0, le=1)
     warmup: float = Field(default=0.05, ge=0, lt=1)  # share of the steps
     weight_decay: float = Field(default=0.01, ge=0, le=1)

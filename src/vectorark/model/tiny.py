@@ -20,6 +20,7 @@ def build_tiny(params: TrainParams) -> Vectorizer:
         "intermediate_size": 3 * params.hidden_size,
         "num_hidden_layers": params.layers,
         "num_attention_heads": heads,
+        "initializer_range": 0.64 / params.hidden_size**0.5,  # the usual 0.02 suits a width of 1,024
     }
     ends = {"bos_token_id": None, "eos_token_id": tokenizer.eos_token_id}
     config = InternVLConfig(

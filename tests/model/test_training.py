@@ -1,0 +1,52 @@
+import csv
+import runpy
+import sys
+from pathlib import Path
+
+import pytest
+
+from vectorark.model.params import TrainParams
+from vectorark.model.training import train_checkpoint
+from vectorark.model.vectorizer import read_record
+from vectorark.tables.dataset import dataset_digest
+
+PROJECT = Path(__file__).parents[2]
+
+
+def run_script(script, settings=""):
+    Path("params.yaml").write_text("sources: {icons: {path: icons, licence: MIT}}\n" + settings)
+    runpy.run_path(str(PROJECT / script), run_name="__main__")
+
+
+def test_the_stage_writes_its_checkpoint_record_and_curve(write_dataset, table, capsys):
+    dataset = write_dataset(train=table, test=table.slice(0, 1))
+    run_script("training/train.py", "train: {steps: 3, batch_size: 1}")
+    curve = list(csv.DictReader(Path("reports/loss.csv").read_text().splitlines()))
+    assert [row["step"] for row in curve] == ["1", "2", "3"]
+    assert read_record(Path("models/vectorizer")) == {
+        "format_version": 1,
+        "data_digest": dataset_digest(dataset),
+        "parent": None,
+        "params": TrainParams(steps=3, batch_size=1).model_dump(),
+        "rows": 4,
+        "rows_seen": 3,
+        "loss": float(curve[-1]["loss"]),
+    }
+    assert "read 3 of 4 rows" in capsys.readouterr().out
+
+
+def test_a_second_run_gives_the_same_bytes(write_dataset, table):
+    dataset = write_dataset(train=table)
+    for folder in Path("a"), Path("b"):
+        train_checkpoint(TrainParams(steps=3), dataset, folder, folder / "loss.csv")
+    first, second = ({file.name: file.read_bytes() for file in Path(folder).iterdir()} for folder in "ab")
+    assert "model.safetensors" in first
+    assert first == second
+
+
+@pytest.mark.parametrize("script", ["training/train.py", "eval/evaluate.py"])
+def test_without_the_extra_the_stage_names_the_remedy(write_dataset, table, monkeypatch, script):
+    write_dataset(train=table)
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(SystemExit, match=r"needs torch: .*vectorark\[train\]"):
+        run_script(script)
