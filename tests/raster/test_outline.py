@@ -2,8 +2,10 @@ import io
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from PIL import Image
 
+from vectorark.cli import main
 from vectorark.raster.outline import draw_outline, encode_png, outline_of
 from vectorark.raster.params import ViewParams
 
@@ -57,3 +59,13 @@ def test_the_png_holds_the_outline_exactly(picture):
     image = Image.open(io.BytesIO(encode_png(outline)))
     assert (image.format, image.mode, image.size) == ("PNG", "L", (448, 448))
     assert np.array_equal(image, outline)
+
+
+def test_convert_writes_the_framed_outline(tmp_path):
+    source = tmp_path / "dot.svg"
+    dot = '<circle cx="20" cy="15" r="9" fill="#fff"/>'
+    source.write_text(f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 90 30">{dot}</svg>')
+    result = CliRunner().invoke(main, ["convert", str(source), "--to", "outline", "--out", str(tmp_path / "out")])
+    assert result.exit_code == 0, result.output
+    points, darkness = ink(np.asarray(Image.open(tmp_path / "out/dot.png")))
+    assert np.average(np.hypot(*(points - 224).T), weights=darkness) == pytest.approx(210, abs=0.3)
