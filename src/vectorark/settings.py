@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML, YAMLError
 
@@ -13,8 +13,6 @@ from vectorark.model.params import EvalParams, TrainParams
 from vectorark.polygon.tolerance import DEFAULT_TOLERANCE, MAX_TOLERANCE, MIN_TOLERANCE
 from vectorark.raster.params import ViewParams
 from vectorark.tables.errors import BuildError
-
-UNKNOWN_LICENCE = "unknown"
 
 # A source's name is part of a folder's name, a DVC stage's name and a dotted parameter path.
 SourceName = Annotated[str, Field(pattern=r"^\w[\w-]*$", max_length=80)]
@@ -72,6 +70,13 @@ class Settings(Section):
     train: TrainParams = TrainParams()
     evaluate: EvalParams = EvalParams()
     engine: EngineParams = EngineParams()
+
+    @field_validator("sources")
+    @classmethod
+    def _names_differ(cls, sources: dict[str, Source]) -> dict[str, Source]:
+        if len({name.lower() for name in sources}) < len(sources):
+            raise ValueError("two names differ only in case, so on macOS they would share a folder")
+        return sources
 
 
 def load_settings(path: str | Path = "params.yaml") -> Settings:

@@ -8,14 +8,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
-from ruamel.yaml import YAML
-from ruamel.yaml.comments import CommentedMap
+from ruamel.yaml import YAML, CommentedMap
 
-from vectorark.settings import UNKNOWN_LICENCE
 from vectorark.tables.quarantine import HEADER
 
 # pyproject.toml puts the same paths into the wheel.
 PROJECT = ("dvc.yaml", "params.yaml", ".dvcignore", ".dvc/config", ".dvc/.gitignore", "stages", "training", "eval")
+UNKNOWN_LICENCE = "unknown"
 _QUARANTINED_STAGES = ("normalise", "polygonise", "curate", "render")
 _IGNORED = "__pycache__/\n/.venv/\n/.vectorark/\n/data/\n/models/\n"
 

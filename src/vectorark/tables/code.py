@@ -81,7 +81,7 @@ def _digests(files: set[Path], folder: Path) -> dict[str, str]:
 
 
 def _tool(package: str) -> tuple[str, str | None]:
-    name = package if _version(package) else min(_distributions().get(package, [package]))
+    name = package if _version(package) else min(_providers(package), default=package)
     return name, _version(name)
 
 
@@ -89,4 +89,8 @@ def _version(distribution: str) -> str | None:
     return next((found.version for found in metadata.distributions(name=distribution)), None)
 
 
-_distributions = cache(metadata.packages_distributions)
+@cache
+def _providers(package: str) -> list[str]:
+    """As `metadata.packages_distributions`, which takes up to a second to parse every installed file's name."""
+    records = ((found, "\n" + (found.read_text("RECORD") or "")) for found in metadata.distributions())
+    return [found.name for found, record in records if f"\n{package}/" in record or f"\n{package}." in record]

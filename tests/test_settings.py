@@ -1,0 +1,71 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from vectorark.polygon.polygonise import DEFAULT_TOLERANCE
+from vectorark.settings import Settings, Source, load_settings
+from vectorark.tables.errors import BuildError
+
+ROOT = Path(__file__).parents[1]
+SOURCES = "sources:\n  icons: {path: icons.zip, licence: MIT}\n"
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(text, encoding="utf-8"):
+        (tmp_path / "params.yaml").write_bytes(text.encode(encoding))
+        return load_settings(tmp_path / "params.yaml")
+
+    return load
+
+
+def test_the_defaults_are_those_of_the_shipped_file_and_of_the_library():
+    shipped = load_settings(ROOT / "params.yaml")
+    assert shipped == Settings(sources=shipped.sources, demo=shipped.demo)
+    assert shipped.polygonise.tolerance == DEFAULT_TOLERANCE
+
+
+def test_the_manual_lists_every_key():
+    manual = (ROOT / "docs/parameters.md").read_text()
+    sections = [field.annotation for field in Settings.model_fields.values() if hasattr(field.default, "model_dump")]
+    assert [key for section in (Source, *sections) for key in section.model_fields if f"`{key}`" not in manual] == []
+
+
+def test_numbers_are_read_as_dvc_reads_them(load):
+    settings = load(f"{SOURCES}train: {{learning_rate: 1e-4}}\npolygonise: {{tolerance: 1}}\n")
+    assert (settings.train.learning_rate, settings.polygonise.tolerance) == (0.0001, 1.0)
+
+
+def test_a_file_saved_on_windows(load):
+    assert load(SOURCES.replace("\n", "\r\n"), "utf-8-sig") == load(SOURCES)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("polygonise: {tolerence: 1}", "polygonise.tolerence: unknown key; did you mean tolerance?"),
+        ("polygonize: {}", "polygonize: unknown key; did you mean polygonise?"),
+        ("ingest: {zzz: 1}", "ingest.zzz: unknown key; use shard_rows"),
+        ("  more: {path: a, license: MIT}", "sources.more.license: unknown key; did you mean licence?"),
+        ("  more: {path: a}", "sources.more.licence: Field required"),
+        ("  a.b: {path: a, licence: MIT}", "sources.a.b: a source's name may hold only letters, digits, _ and -"),
+        ("  ICONS: {path: a, licence: MIT}", "differ only in case"),
+        ("polygonise: {tolerance: -1}", "polygonise.tolerance: Input should be greater than or equal to 0.02, not -1"),
+        ("polygonise: {tolerance: .nan}", "polygonise.tolerance: Input should be a finite number"),
+        ("render: {views: true}", "render.views: Input should be a valid integer, not True"),
+        ("curate: {max_tokens: '8,192'}", "curate.max_tokens: Input should be a valid integer, not '8,192'"),
+        ("curate: {medium_from: 900}", "curate: medium_from (900) is above hard_from"),
+        ("demo: {feather: 3}", "demo.feather: Input should be 'lucide', 'heroicons' or 'openmoji'"),
+        ("curate: {max_tokens: 1, max_tokens: 2}", 'found duplicate key "max_tokens"'),
+        ("curate: [", "line 3"),
+    ],
+)
+def test_a_mistake_is_named(text, message, load):
+    with pytest.raises(BuildError, match=re.escape(message)):
+        load(SOURCES + text)
+
+
+def test_all_mistakes_are_named_at_once(load):
+    with pytest.raises(BuildError, match=r"(?s)sources: .*at least 1.*train\.step: .*steps"):
+        load("sources: {}\ntrain: {step: 1}")
