@@ -51,7 +51,7 @@ def test_a_file_saved_on_windows(load):
         ("  more: {path: a}", "sources.more.licence: Field required"),
         ("  a.b: {path: a, licence: MIT}", "sources.a.b: a source's name may hold only letters, digits, _ and -"),
         ("  ICONS: {path: a, licence: MIT}", "differ only in case"),
-        ("polygonise: {tolerance: -1}", "polygonise.tolerance: Input should be greater than or equal to 0.02, not -1"),
+        ("render: {views: -1}", "render.views: Input should be greater than or equal to 1, not -1"),
         ("polygonise: {tolerance: .nan}", "polygonise.tolerance: Input should be a finite number"),
         ("render: {views: true}", "render.views: Input should be a valid integer, not True"),
         ("curate: {max_tokens: '8,192'}", "curate.max_tokens: Input should be a valid integer, not '8,192'"),
