@@ -1,6 +1,7 @@
 """The Python API. docs/convert.md shows it in use."""
 
 import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -20,12 +21,13 @@ __all__ = ["from_polygons", "normalise", "to_polygons", "to_svg", "validate_norm
 
 Svg = str | bytes | os.PathLike[str]
 
+_DECLARATION = re.compile(r"\A\ufeff?\s*<\?xml\s[^>]*>")  # text is decoded already, whatever encoding this names
+
 
 def normalise(svg: Svg) -> Drawing:
     """A flat drawing in the 128 frame, from SVG markup, a file's bytes or its path. Raises `Rejected`."""
     if isinstance(svg, str) and ("<" in svg or not svg.strip()):
-        # A byte-order mark overrides whatever encoding the markup declares.
-        return normalising.normalise(svg.lstrip("\ufeff \t\r\n").encode("utf-8-sig"))
+        return normalising.normalise(_DECLARATION.sub("", svg).encode())
     if isinstance(svg, bytes):
         return normalising.normalise(svg)
     with Path(svg).open("rb") as file:

@@ -6,7 +6,7 @@ import numpy as np
 
 from vectorark.kernels import Array
 from vectorark.polygon.distance import contour_distances
-from vectorark.polygon.fit.drawing import contour_tolerances, fit_contours
+from vectorark.polygon.fit.drawing import FINEST, contour_tolerances, fit_contours
 from vectorark.polygon.polygons import Polygons, X, Y
 from vectorark.polygon.rounded import count_primitives, to_geometry
 from vectorark.polygon.text import parse_polygons, write_polygons
@@ -42,7 +42,7 @@ def polygonise(drawing: Drawing, tolerance: float = DEFAULT_TOLERANCE) -> Fit:
             if (spot := _wrong_spot(drawing, decoded, tolerance)) is None:
                 return Fit(text, count_primitives(polygons), float(distances.max()))
             strays, detail = _contours_at(drawing, *spot), f"the polygons look different at {spot}"
-        tolerances[strays] = np.maximum(tolerances[strays] * 0.6, MIN_TOLERANCE / 2)
+        tolerances[strays] = np.maximum(tolerances[strays] * 0.6, FINEST)
     raise Rejected(Reason.POOR_FIT, detail)
 
 

@@ -9,10 +9,10 @@ from vectorark.polygon.fit.contour import fit_contour
 from vectorark.polygon.fit.residuals import new_system
 from vectorark.polygon.fit.tidy import KINK, kink_between, runs_backwards
 from vectorark.polygon.polygons import X, Y
-from vectorark.polygon.tolerance import MIN_TOLERANCE
 from vectorark.svg.drawing import ROUND, SQUARE, Geometry
 from vectorark.svg.geometry.cubic import contour_area, hull_length, norm
 
+FINEST = 0.025  # the least tolerance that two decimals can meet
 THIN_SHARE = 0.3  # of a fill's thickness, the most that its outline may move
 
 
@@ -40,7 +40,7 @@ def contour_tolerances(geometry: Geometry, paints: Array, tolerance: float) -> A
         for c in contours:
             # In steps of a half, so that the last bits of the perimeter decide nothing.
             share = min(tolerances[c], 2 * THIN_SHARE * abs(whole_area) / whole_length, tolerance) / tolerance
-            tolerances[c] = max(tolerance * 2.0 ** math.floor(math.log2(share + 1e-9) + 0.4), MIN_TOLERANCE)
+            tolerances[c] = max(tolerance * 2.0 ** math.floor(math.log2(share + 1e-9) + 0.4), FINEST)
     return tolerances
 
 

@@ -25,6 +25,7 @@ LINE_TOKENS, ARC_TOKENS = 1.5, 0.5  # neither costs text, but of two equal texts
 MAX_SPLIT = math.radians(119)
 MAX_SPAN = 200  # samples under one primitive; this keeps the search linear
 LINE_SHARE = 0.5  # of the allowed error; a line cannot bend when the fit is refined
+UNSEEN = 0.1  # of the allowed error; it costs nothing, so that an arc drawn with cubics is still one arc
 GIVE_UP = 0.0  # as the allowed error of a sample: join it to its neighbours with sharp vertices
 
 
@@ -45,7 +46,7 @@ def _squared_error(p: Array, i: int, j: int, tx: float, ty: float, curvature: fl
         off = y * tx - x * ty - curvature * (x * x + y * y) / 2
         if abs(off) > share * p[k, ALLOWED]:
             return np.inf
-        total += off * off * p[k, WEIGHT]
+        total += max(abs(off) - UNSEEN * p[k, ALLOWED], 0.0) ** 2 * p[k, WEIGHT]
     return total
 
 
@@ -107,7 +108,7 @@ def _try_span(p: Array, best: Array, i: int, j: int, price: float) -> bool:
     fits = error < np.inf
     if fits:
         _offer(p, best, i, j, math.atan2(y, x), 0.0, chord, LINE_TOKENS + price * error, price)
-    if j == i + 1 or price * error < 0.1:
+    if j == i + 1 or error == 0:
         return fits
 
     m = i + 1

@@ -9,9 +9,10 @@ from vectorark.kernels import Array, inner, kernel
 from vectorark.polygon.fit.numbers import shortened
 from vectorark.polygon.fit.primitives import FIRST, HEADING, IS_SHARP, LAST, LENGTH, TURN, vertices_of
 from vectorark.polygon.fit.samples import ALLOWED, ALONG
-from vectorark.polygon.polygons import SHARP, D, X, Y, after, make_room
+from vectorark.polygon.polygons import SHARP, D, X, Y, after, before, edge, make_room
 
 LEVEL = 0.004  # a line whose ends differ by less is level, or upright
+QUARTER_WEIGHT = 0.144  # changing a quarter circle's d by e adds this times d·e² to the squared error
 
 
 class Scaffold(NamedTuple):
@@ -62,38 +63,68 @@ def build(p: Array, chain: Array, closed: bool, price: float) -> Scaffold:
     if not closed:
         n = _put(v, first, n, p[-1, X], p[-1, Y], SHARP, len(p) - 1)
     scaffold = Scaffold(v[:n], np.zeros((n, 3), np.bool_), first[:n], p, closed)
-    _settle(scaffold, chain, begins, price)
+    _align_edges(scaffold, chain, begins, price)
+    _shorten_corners(scaffold, _line_weights(n, chain, begins), price)
     make_room(scaffold.v, closed)
     return scaffold
 
 
 @kernel
-def _settle(scaffold: Scaffold, chain: Array, begins: Array, price: float) -> None:
-    """Give short numbers to sharp vertices, and one to both ends of each level or upright line. The arcs then adapt.
+def _line_weights(count: int, chain: Array, begins: Array) -> Array:
+    """The squared error that moving each vertex by one unit in x, or in y, would add to the primitives that end there.
 
-    Moving one end of a line of length L sideways by e adds L·e²/3 to the squared error. An arc takes up most of that.
+    For a line of length L that is L/3, times the square of the sideways share. An arc bends to take up most of it.
     """
-    v, fixed, first, p, _ = scaffold
-    weights = np.full((len(v), 2), 0.3)
+    weights = np.full((count, 2), 0.3)
     for k in range(len(chain)):
-        a = begins[k] % len(v)
-        b = after(a, len(v)) if chain[k, TURN] == 0 else (a + vertices_of(chain[k, TURN]) + 1) % len(v)
-        for axis in range(2):
-            across = math.cos(chain[k, HEADING]) if axis == Y else math.sin(chain[k, HEADING])
-            for end in (a, b):
-                weights[end, axis] += chain[k, LENGTH] * (across * across / 3 if chain[k, TURN] == 0 else 1 / 20)
+        for end in (begins[k], begins[k] + vertices_of(chain[k, TURN]) + 1):
+            for axis in range(2):
+                across = math.cos(chain[k, HEADING]) if axis == Y else math.sin(chain[k, HEADING])
+                weights[end % count, axis] += chain[k, LENGTH] * (across * across / 3 if chain[k, TURN] == 0 else 0.05)
+    return weights
+
+
+@inner
+def _align(s: Scaffold, a: int, axis: int, value: float, price: float) -> None:
+    """Fix both ends of the edge after vertex a at one short number."""
+    b = after(a, len(s.v))
+    if not (s.fixed[a, axis] or s.fixed[b, axis]):
+        s.v[a, axis] = shortened(value, price, s.p[s.first[a], ALLOWED] / 2)
+    s.v[a, axis] = s.v[b, axis] = s.v[b, axis] if s.fixed[b, axis] else s.v[a, axis]
+    s.fixed[a, axis] = s.fixed[b, axis] = True
+
+
+@inner
+def _align_edges(s: Scaffold, chain: Array, begins: Array, price: float) -> None:
+    """Keep level and upright edges so: first those that carry a line, then those that only touch arcs."""
+    v, p = s.v, s.p
     for k in range(len(chain)):
-        a, i, j = begins[k] % len(v), int(chain[k, FIRST]), int(chain[k, LAST])
+        i, j = int(chain[k, FIRST]), int(chain[k, LAST])
         for axis in range(2):
             if chain[k, TURN] == 0 and abs(p[i, axis] - p[j, axis]) < min(LEVEL, chain[k, LENGTH] / 100):
-                b, middle = after(a, len(v)), (p[i, axis] + p[j, axis]) / 2
-                value = (
-                    v[a, axis] if fixed[a, axis] else shortened(middle, price * chain[k, LENGTH] / 2, p[i, ALLOWED] / 2)
-                )
-                v[a, axis], v[b, axis], fixed[a, axis], fixed[b, axis] = value, value, True, True
+                _align(s, begins[k] % len(v), axis, (p[i, axis] + p[j, axis]) / 2, price * chain[k, LENGTH] / 2)
+    for a in range(len(v) if s.closed else len(v) - 1):
+        b = after(a, len(v))
+        length = edge(v, a, b)[2]
+        for axis in range(2):
+            if abs(v[a, axis] - v[b, axis]) < min(5 * LEVEL, length / 1000) and not (
+                s.fixed[a, axis] or s.fixed[b, axis]
+            ):
+                _align(s, a, axis, (v[a, axis] + v[b, axis]) / 2, price * length / 3)
+
+
+@inner
+def _shorten_corners(s: Scaffold, weights: Array, price: float) -> None:
+    """Sharp vertices, and the quarter circles between a level and an upright edge, which should come out alike."""
+    v, fixed = s.v, s.fixed
     for k in range(len(v)):
+        allowed = s.p[s.first[k], ALLOWED] / 2
+        half = min(edge(v, before(k, len(v)), k)[2], edge(v, k, after(k, len(v)))[2]) / 2
         if v[k, D] == SHARP:
             for axis in range(2):
                 if not fixed[k, axis]:
-                    v[k, axis] = shortened(v[k, axis], price * weights[k, axis], p[first[k], ALLOWED] / 2)
+                    v[k, axis] = shortened(v[k, axis], price * weights[k, axis], allowed)
             fixed[k, X] = fixed[k, Y] = fixed[k, D] = True
+        elif fixed[k, X] and fixed[k, Y] and 2 * allowed < v[k, D] < half + allowed:
+            d = shortened(v[k, D], price * QUARTER_WEIGHT * v[k, D], allowed)
+            v[k, D], fixed[k, D] = d if d <= half + 1e-9 else math.floor(half * 10 + 1e-6) / 10, True

@@ -12,7 +12,6 @@ from vectorark.polygon.fit.scaffold import Scaffold
 from vectorark.polygon.polygons import MAX_TURN, SHARP, D, X, Y, after, before, edge, reach
 from vectorark.svg.geometry.cubic import norm
 
-SAME_BONUS = 1.0  # tokens, for repeating the last roundness, as the corners of a rounded rectangle should
 SLIDE_WEIGHT = 0.004  # a shallow vertex can slide along the curve almost for free, but only so far
 WITHIN = 0.9  # of the tolerance, at the samples; the curve between them strays a little further
 
@@ -44,12 +43,7 @@ def _best_numbers(s: Scaffold, k: int, system: System, price: float, coarsest: i
             for index in range(coarsest, CHOICES):
                 d = choice(min(v[k, D] + min(max(pull / hdd, -0.5), 0.5), room), index)
                 dd = d - v[k, D]
-                cost = (
-                    tokens
-                    + tokens_of(d)
-                    + price * (placed + hdd * dd * dd - 2 * pull * dd)
-                    - SAME_BONUS * (d == v[before(k, len(v)), D])
-                )
+                cost = tokens + tokens_of(d) + price * (placed + hdd * dd * dd - 2 * pull * dd)
                 if MIN_ROUNDNESS <= d <= room + 1e-9 and cost < least:
                     best, least = (x, y, d), cost
     return best
@@ -60,7 +54,7 @@ def shorten(s: Scaffold, system: System, price: float, limit: float) -> None:
     """Vertex by vertex, each making up for the rounding of the last. Long numbers stay where short ones stray."""
     v = s.v
     for k in range(len(v)):
-        if v[k, D] == SHARP:
+        if s.fixed[k, D]:
             continue
         error, worst = measure(s, k, 1, system, True, 0.0)
         allowed, start = max(worst, limit), (v[k, X], v[k, Y], v[k, D])

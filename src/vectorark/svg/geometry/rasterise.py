@@ -17,17 +17,18 @@ def rasterise(drawing: Drawing, size: int, lines: int = 4) -> Array:
 
 def over(image: Array, background: tuple[int, int, int]) -> Array:
     """Premultiplied RGBA on a plain background, as RGB."""
-    return _over(np.ascontiguousarray(image), np.array(background, np.int64))
+    return _over(image.ravel(), *background).reshape(*image.shape[:2], 3)
 
 
 @kernel
-def _over(image: Array, background: Array) -> Array:
-    rgb = np.empty((image.shape[0], image.shape[1], 3), np.uint8)
-    for y in range(image.shape[0]):
-        for x in range(image.shape[1]):
-            clear = 255 - np.int64(image[y, x, 3])
-            for c in range(3):
-                rgb[y, x, c] = min(image[y, x, c] + (background[c] * clear + 127) // 255, 255)
+def _over(rgba: Array, red: int, green: int, blue: int) -> Array:
+    """(n + 128) · 257 >> 16 is n / 255, rounded, in a form that vectorises."""
+    rgb = np.empty(len(rgba) // 4 * 3, np.uint8)
+    for i in range(len(rgba) // 4):
+        clear = 255 - rgba[4 * i + 3]
+        rgb[3 * i] = min(rgba[4 * i] + ((red * clear + 128) * 257 >> 16), 255)
+        rgb[3 * i + 1] = min(rgba[4 * i + 1] + ((green * clear + 128) * 257 >> 16), 255)
+        rgb[3 * i + 2] = min(rgba[4 * i + 2] + ((blue * clear + 128) * 257 >> 16), 255)
     return rgb
 
 
