@@ -69,6 +69,7 @@ def test_the_columns_can_be_chosen_and_a_missing_one_is_named(name, outcomes):
     [
         b'\xef\xbb\xbf{"svg": "a"}\r\n{"svg": "b"}\r\n',
         b'\n{"svg": "a"}\n \n\n{"svg": "b"}',
+        b'{"svg": "a"},\n{"svg": "b"},\n',
         b'{"svg": "a"}\r{"SVG": "b"}\r',
         b'{"svg": "a"}\n\xef\xbb\xbf{"svg": "b"}\n\x1a',
     ],

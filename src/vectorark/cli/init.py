@@ -79,6 +79,8 @@ def _set_sources(folder: Path, sources: Sequence[Path]) -> None:
         entries[name].insert(1, "licence", UNKNOWN_LICENCE, comment="set it: every row and the dataset card carry it")
     params = yaml.load(folder / "params.yaml")
     params["sources"], params["demo"] = entries, {}
+    params.yaml_set_comment_before_after_key("demo", before="\n")
+    params.yaml_set_comment_before_after_key("ingest", before="\n")
     yaml.dump(params, folder / "params.yaml")
 
 

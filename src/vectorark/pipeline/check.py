@@ -1,7 +1,10 @@
 """Before any work: check the settings, and write down the version of each stage for DVC to compare."""
 
 import json
+import os
 import shutil
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +17,26 @@ from vectorark.tables.shards import MANIFEST
 
 
 def require_sources(settings: Settings, demo: str) -> None:
-    """Each source exists, or is one that the demo stage will write into the folder `demo`."""
+    """Each source is there for DVC to hash, or is one that the demo stage will write into the folder `demo`."""
     coming = {Path(demo, f"{name}.zip") for name in settings.demo}
     for name, source in settings.sources.items():
         path = Path(source.path)
         if not path.exists() and path not in coming:
             advice = "; DVC does not expand ~, so give the whole path" if source.path.startswith("~") else ""
             raise BuildError(f"source {name}: {source.path} does not exist{advice}")
+        if faults := list(islice(_unhashable(path), 10)):
+            advice = "rename or remove them, or give a tar archive of the folder as the source"
+            raise BuildError("\n  ".join([f"source {name}: DVC cannot hash these files; {advice}", *faults]))
+
+
+def _unhashable(folder: Path) -> Iterator[str]:
+    """What would make DVC fail without naming the cause, or wait for ever."""
+    for parent, _, names in os.walk(folder):
+        for file in (Path(parent, name) for name in sorted(names)):
+            if any("\udc80" <= letter <= "\udcff" for letter in str(file)):
+                yield f"{os.fsencode(file).decode(errors='backslashreplace')}: the name is not UTF-8"
+            elif not file.is_file():
+                yield f"{file}: {'a link that leads to no file' if file.is_symlink() else 'not a regular file'}"
 
 
 def forget_removed_sources(settings: Settings, ingested: str) -> None:

@@ -88,7 +88,7 @@ def _parse(line: str | None) -> dict[Any, Any]:
     if line is None:
         raise Rejected(Reason.TOO_LARGE, "the line is too long")
     try:
-        record = json.loads(line, strict=False)
+        record = json.loads(line.removesuffix(","), strict=False)
     except (ValueError, RecursionError) as error:
         raise Rejected(Reason.UNREADABLE, f"the line is not JSON: {error}") from None
     if not isinstance(record, dict):
