@@ -9,7 +9,7 @@ from vectorark.rejection import Reason, Rejected
 from vectorark.svg.read.limits import MAX_COORDINATE
 
 NUMBER = r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
-_QUANTITY = re.compile(rf"({NUMBER})([a-zA-Z]*|%)")
+_QUANTITY = re.compile(rf"({NUMBER})(%|[a-zA-Z]*)")
 _QUANTITIES = re.compile(rf"(?>{NUMBER}(?:[a-zA-Z]+|%)?[\s,]*)*")
 
 FONT_SIZE = 16.0
