@@ -18,7 +18,7 @@ sources:
 demo:
   lucide: 120
   heroicons: 120
-  openmoji: 240
+  openmoji: 260
 
 ingest:
   shard_rows: 256       # on average; 4096 suits millions of rows

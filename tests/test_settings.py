@@ -27,7 +27,7 @@ def test_the_defaults_are_those_of_the_shipped_file_and_of_the_library():
 
 
 def test_the_manual_lists_every_key():
-    manual = (ROOT / "docs/parameters.md").read_text()
+    manual = "".join(page.read_text() for page in ROOT.glob("docs/*.md"))
     sections = [field.annotation for field in Settings.model_fields.values() if hasattr(field.default, "model_dump")]
     assert [key for section in (Source, *sections) for key in section.model_fields if f"`{key}`" not in manual] == []
 

@@ -1,6 +1,7 @@
 import ipaddress
 import os
 import signal
+import socket
 import subprocess
 import sys
 from contextlib import suppress
@@ -128,6 +129,15 @@ def test_ray_address_picks_the_cluster_even_for_little_work(monkeypatch, tmp_pat
         assert head.pid in [parent.pid for parent in psutil.Process(worker).parents()]
         stop_ray()
         head.communicate(b"\n")
+
+
+def test_an_address_where_nothing_listens_is_named(monkeypatch):
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{unheard.getsockname()[1]}"
+        monkeypatch.setenv("RAY_ADDRESS", address)
+        with pytest.raises(BuildError, match=f"cannot use Ray at {address}: .*refused"):
+            list(run_tasks(abs, [0]))
 
 
 def test_little_work_runs_in_this_process():

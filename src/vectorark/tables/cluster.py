@@ -77,10 +77,10 @@ def worker_cap() -> int | None:
 
 def _owner() -> psutil.Process:
     """The `dvc` that runs this stage, or else this process."""
-    process = psutil.Process()
-    while "DVC_STAGE" in process.environ() and process.ppid() > 1:
-        process = process.parent()
-    return process
+    this = psutil.Process()
+    with suppress(psutil.Error):
+        return next((process for process in (this, *this.parents()) if "DVC_STAGE" not in process.environ()), this)
+    return this
 
 
 def _link() -> Path:

@@ -14,12 +14,14 @@ from itertools import islice
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import psutil
 
 from vectorark.tables.cluster import cluster_address, worker_cap
 from vectorark.tables.errors import BuildError
 
+_START_SECONDS = 180
 _IDLE_SECONDS = 60  # an idle Ray does not sit beside hours of training
 _WATCH_SECONDS = 0.1
 _MAX_PENDING = 2048
@@ -41,8 +43,12 @@ def start_ray(folder: Path) -> None:
         (folder / "ray_bootstrap_config.yaml").write_text("min_workers: 0\n")
     import ray
 
-    if cluster_address():
-        ray.init(cluster_address(), log_to_driver=False)
+    if address := cluster_address():
+        # Ray would go on trying a wrong address for many minutes.
+        url = urlsplit(address if "//" in address else f"//{address}")
+        if url.port:
+            socket.create_connection((url.hostname, url.port), timeout=10).close()
+        ray.init(address, log_to_driver=False)
         return
     from ray._private.utils import get_num_cpus
 
@@ -102,10 +108,12 @@ def _alive(owner: psutil.Process) -> bool:
 
 def _keep(listener: socket.socket, folder: Path, owner: psutil.Process) -> None:
     home, failure = None if cluster_address() else str(Path.home()), None
+    signal.alarm(_START_SECONDS)
     try:
         start_ray(folder)
     except Exception as error:
-        failure = BuildError(f"cannot use Ray at {cluster_address() or 'this machine'}: {error}")
+        failure = BuildError(f"cannot use Ray at {cluster_address() or 'localhost'}: {error}")
+    signal.alarm(0)
     last_used = time.monotonic()
     while _alive(owner) and time.monotonic() - last_used < _IDLE_SECONDS:
         if select.select([listener], [], [], _WATCH_SECONDS)[0]:
