@@ -82,7 +82,7 @@ def test_embedded_ray_stays_on_loopback_and_leaves_nothing_behind(contacts, monk
     assert contacts.read_text() == ""
 
 
-def test_one_ray_serves_many_calls_and_outlives_a_lost_worker_or_a_failed_task(monkeypatch, tmp_path):
+def test_one_ray_serves_many_calls_and_a_lost_worker_or_a_failed_task_does_no_harm(monkeypatch, tmp_path):
     monkeypatch.setenv("VECTORARK_WORKERS", "1")
     workers = {worker for _, worker in run_tasks(lambda _: os.getpid(), range(8))}
     assert len(workers) == 1

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Client, Connection
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import cloudpickle
 import psutil
@@ -126,11 +126,11 @@ def _start_keeper() -> Connection:
     raise BuildError(f"Ray did not start; see {LOG}")
 
 
-def _receive(keeper: Connection) -> Any:
+def _receive(keeper: Connection) -> tuple[int, bytes]:
     try:
-        answer = keeper.recv()
+        index, answer = keeper.recv()
     except (EOFError, OSError):
         raise BuildError(f"Ray has stopped; see {LOG}. The next run takes up the finished shards") from None
     if isinstance(answer, BuildError):
         raise answer
-    return answer
+    return index, answer

@@ -76,28 +76,27 @@ def _call(home: str | None, function: bytes, argument: bytes) -> bytes | BuildEr
         return BuildError(str(error))
 
 
-def _serve(stage: Connection, request: Any, home: str | None, owner: psutil.Process) -> None:
+def _serve(stage: Connection, request: Any, home: str | None, owner: psutil.Process) -> bool:
+    """Whether every task was done. If not, Ray must end: cancelling a task just as it finishes can crash it."""
     import ray
 
     function, arguments = request
     task, shared = ray.remote(_call).options(num_cpus=1, max_retries=3), ray.put(function)
     limit = (cluster_address() and worker_cap()) or _MAX_PENDING
     waiting, pending = enumerate(arguments), dict[Any, int]()
-    try:
+    while pending := pending | {task.remote(home, shared, arg): i for i, arg in islice(waiting, limit - len(pending))}:
         # A stage sends nothing more, so a readable connection is a closed one.
-        while not stage.poll() and _alive(owner):
-            pending |= {task.remote(home, shared, each): i for i, each in islice(waiting, limit - len(pending))}
-            if not pending:
-                return
-            for done in ray.wait(list(pending), timeout=_WATCH_SECONDS)[0]:
+        if stage.poll() or not _alive(owner):
+            return False
+        for done in ray.wait(list(pending), timeout=_WATCH_SECONDS)[0]:
+            try:
                 result = ray.get(done)
-                stage.send(result if isinstance(result, BuildError) else (pending[done], result))
-                del pending[done]
-    except ray.exceptions.RayError as error:
-        stage.send(BuildError(f"a task failed: {error}"))
-    finally:
-        for unfinished in pending:
-            ray.cancel(unfinished, force=True)
+            except ray.exceptions.RayError as error:
+                result = BuildError(f"a task failed: {error}")
+            stage.send((pending.pop(done), result))
+            if isinstance(result, BuildError):
+                return False
+    return True
 
 
 def _alive(owner: psutil.Process) -> bool:
@@ -117,11 +116,10 @@ def _keep(listener: socket.socket, folder: Path, owner: psutil.Process) -> None:
     last_used = time.monotonic()
     while _alive(owner) and time.monotonic() - last_used < _IDLE_SECONDS:
         if select.select([listener], [], [], _WATCH_SECONDS)[0]:
-            with Connection(listener.accept()[0].detach()) as stage, suppress(EOFError, OSError):
+            with Connection(listener.accept()[0].detach()) as stage:
                 stage.send(failure)
-                if failure or (request := stage.recv()) is None:
+                if failure or (request := stage.recv()) is None or not _serve(stage, request, home, owner):
                     return
-                _serve(stage, request, home, owner)
             last_used = time.monotonic()
 
 
@@ -129,7 +127,7 @@ def main(link: Path, owner: psutil.Process, listener: socket.socket) -> None:
     listener.set_inheritable(False)
     folder = link.readlink()
     try:
-        with listener:
+        with listener, suppress(EOFError, ConnectionError):  # a stage was killed
             _keep(listener, folder, owner)
     finally:
         with suppress(OSError):
