@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vectorark.kernels import Array, inner
+from vectorark.kernels import Array, kernel
 
 NOISE = 4  # levels of 255, lost to rounding as layers are blended
 
@@ -25,7 +25,7 @@ def difference(a: Array, b: Array, noise: int = NOISE) -> Difference:
     return Difference(*_worst(a, b, noise))
 
 
-@inner
+@kernel
 def _worst(a: Array, b: Array, noise: int) -> tuple[float, int, int]:
     """The greatest (|a − b| − noise) / contrast, where contrast is the range of both images within one pixel."""
     height, width = a.shape[0], a.shape[1]
