@@ -5,9 +5,7 @@ python benchmarks/outlines.py twemoji.zip lucide.zip --rows 300 --sheets sheets/
 
 import argparse
 import json
-import random
 import time
-import zipfile
 from collections import Counter
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -15,6 +13,7 @@ from unittest.mock import patch
 
 import cv2
 import numpy as np
+from corpora import read_corpus
 from scipy.spatial import KDTree
 
 from vectorark.polygon.polygonise import DEFAULT_TOLERANCE, polygonise
@@ -42,14 +41,9 @@ PLAIN_EDGE = 36
 
 def sample(corpus, rows):
     """(name, drawing, fit) for a seeded sample of a zip or a folder, without the files that earlier stages reject."""
-    root = corpus if corpus.is_dir() else zipfile.Path(corpus)
-    if corpus.is_dir():
-        names = sorted(str(path.relative_to(corpus)) for path in corpus.rglob("*.svg"))
-    else:
-        names = sorted(name for name in root.root.namelist() if name.endswith(".svg"))
-    for name in random.Random(0).sample(names, min(rows, len(names))):
+    for name, data in read_corpus(corpus, rows):
         with suppress(Rejected):
-            drawing = normalise((root / name).read_bytes())
+            drawing = normalise(data)
             yield name, drawing, polygonise(drawing, DEFAULT_TOLERANCE)
 
 

@@ -1,6 +1,7 @@
 """The guarantees of the fit. svgpathtools reads the written SVG, so none of our geometry judges itself."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -82,6 +83,21 @@ def test_corners_stay_sharp_and_in_place(drawing_of):
         assert (vertices[:, 2] == -1).all()
         assert len(vertices) == 2 * points
         assert KDTree(drawing.geometry.segments[:, 0]).query(vertices[:, :2])[0].max() < 0.15
+
+
+def test_corners_among_curves_stay_sharp(drawing_of, scribble):
+    rng, corners = np.random.default_rng(10), 0
+    for _ in range(150):
+        drawing = drawing_of(f'<path d="{scribble(rng).d()}" {PEN}/>')
+        sharp = KDTree([vertex[:2] for vertex in vertices_of(polygonise(drawing).text) if vertex[2] == -1])
+        for a, b in pairwise(paths_of(write_svg(drawing))[0]):
+            if (
+                min(abs(a.end - a.start), abs(b.end - b.start)) > 1
+                and (b.unit_tangent(0) / a.unit_tangent(1)).real < 0.85
+            ):
+                corners += 1
+                assert sharp.query([a.end.real, a.end.imag])[0] < 0.15
+    assert corners > 200
 
 
 def polyline(points):

@@ -53,6 +53,21 @@ def test_only_what_cannot_be_seen_is_dropped(below, shapes):
     assert drawing_of(f'{below}<circle cx="50" cy="50" r="30" fill="blue"/>').geometry.shapes == shapes
 
 
+@pytest.mark.parametrize(
+    ("data", "join", "stays"),
+    [
+        ("M20 20C80 80 20 80 80 20", "miter", False),
+        ("M20 20C80 80 20 80 80 20", "round", True),
+        ("M20 50H50v.01H80", "miter", False),
+        ("M20 50H50h.01H80", "miter", True),
+        ("M20 20H80V80", "miter", True),
+    ],
+)
+def test_a_stroke_that_hangs_on_a_cusp_or_a_speck_becomes_a_fill(data, join, stays):
+    drawing = drawing_of(f'<path d="{data}" fill="none" stroke="red" stroke-width="8" stroke-linejoin="{join}"/>')
+    assert drawing.paints["stroke"].any() == stays != drawing.paints["fill"].any()
+
+
 def test_a_translucent_shape_hides_nothing():
     assert drawing_of('<circle r="9"/><circle r="30" fill-opacity=".99"/>').geometry.shapes == 2
 

@@ -67,11 +67,11 @@ def _fit(drawing: Drawing, tolerances: Array) -> tuple[str, Array]:
 def _wrong_spot(drawing: Drawing, decoded: Geometry, tolerance: float) -> tuple[int, int] | None:
     """Close contours can still paint differently: a cap may turn, a miter may go, a thin part may fold over.
 
-    At a pixel to a unit, two edges that each move by the tolerance change a pixel by 2√2 times that.
+    At a pixel to a unit, an edge that moves by the tolerance changes a pixel by √2 times that, or by one scan line.
     """
     size = int(FRAME)
     apart = np.abs(rasterise(drawing, size).astype(np.int16) - rasterise(Drawing(decoded, drawing.paints), size))
-    if apart.max() <= 255 * (0.25 + 2 * tolerance):
+    if apart.max() <= 255 * (max(0.25, 1.5 * tolerance) + 0.1):
         return None
     y, x, _ = np.unravel_index(apart.argmax(), apart.shape)
     return int(x), int(y)

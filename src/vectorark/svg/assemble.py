@@ -1,7 +1,8 @@
 """From layers on a page to the normal form: on the page, wound one way, visible and framed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +11,8 @@ from vectorark.rejection import Reason, Rejected
 from vectorark.svg.drawing import BUTT, MITER, PAINT, Drawing, Geometry, Page, concatenate
 from vectorark.svg.frame import to_frame
 from vectorark.svg.geometry.bounds import Box, extent, ink_boxes, union
-from vectorark.svg.geometry.regions import rectangle, untangle
+from vectorark.svg.geometry.fragile import fragile_strokes
+from vectorark.svg.geometry.regions import is_empty, rectangle, untangle
 from vectorark.svg.geometry.visibility import visible_paint
 from vectorark.svg.geometry.winding import DROP, apply_verdicts, judge
 from vectorark.svg.layers import SLACK, Layer, is_within
@@ -28,15 +30,15 @@ def assemble(scene: Scene, keep_hidden: bool = False) -> Drawing:
         drawing, box = _framed(layers, scene.page)
     Budget(MAX_LENGTH, "frame units of contour").spend(np.abs(np.diff(drawing.geometry.segments, axis=1)).sum())
 
+    if (fragile := fragile_strokes(drawing.geometry, drawing.paints)).any():
+        layers = _replaced(layers, fragile, _outlined)
+        drawing, box = _framed(layers, scene.page)
+
     for exact in (False, True, None):
         verdicts, tangled = judge(drawing.geometry, drawing.paints, np.array([layer.evenodd for layer in layers]))
         if exact is None or not tangled.any():
             break
-        layers = [
-            part
-            for layer, mend in zip(layers, tangled, strict=True)
-            for part in (_untangled(layer, exact) if mend else [layer])
-        ]
+        layers = _replaced(layers, tangled, partial(_untangled, exact=exact))
         drawing, box = _framed(layers, scene.page)
     drawing = replace(drawing, geometry=Geometry(*apply_verdicts(drawing.geometry, drawing.paints, verdicts)))
 
@@ -63,6 +65,16 @@ def _ink_box(drawing: Drawing) -> Box:
     if not extent(box) > 1e-30:
         raise Rejected(Reason.BLANK, "what is drawn has no size")
     return box
+
+
+def _replaced(layers: Sequence[Layer], chosen: Array, replacement: Callable[[Layer], list[Layer]]) -> list[Layer]:
+    return [
+        new for layer, change in zip(layers, chosen, strict=True) for new in (replacement(layer) if change else [layer])
+    ]
+
+
+def _outlined(layer: Layer) -> list[Layer]:
+    return [area for part in layer.parts() if not is_empty((area := part.as_fill()).region)]
 
 
 def _untangled(layer: Layer, exact: bool) -> list[Layer]:

@@ -7,18 +7,19 @@ import numpy as np
 from vectorark.kernels import Array, inner, kernel
 from vectorark.polygon.fit.contour import fit_contour
 from vectorark.polygon.fit.residuals import new_system
-from vectorark.polygon.fit.tidy import KINK, kink_between, runs_backwards
+from vectorark.polygon.fit.tidy import KINK, runs_backwards
 from vectorark.polygon.polygons import X, Y
 from vectorark.svg.drawing import ROUND, SQUARE, Geometry
-from vectorark.svg.geometry.cubic import contour_area, hull_length, norm
+from vectorark.svg.geometry.cubic import contour_area, hull_length, kink_between, norm
 
 FINEST = 0.025  # the least tolerance that two decimals can meet
 THIN_SHARE = 0.3  # of a fill's thickness, the most that its outline may move
+SMALL_SHARE = 0.02  # likewise, of a contour's length
 
 
 @kernel
 def contour_tolerances(geometry: Geometry, paints: Array, tolerance: float) -> Array:
-    """Less for a fill that is thin, as a whole or in one contour. Its thickness is 2 · area / perimeter."""
+    """Less for a fill that is thin or small, as a whole or in one contour. Its thickness is 2 · area / perimeter."""
     s, tolerances = geometry.segments, np.full(len(geometry.closed), tolerance)
     for shape in range(len(paints)):
         if paints[shape].stroke[3]:
@@ -32,11 +33,8 @@ def contour_tolerances(geometry: Geometry, paints: Array, tolerance: float) -> A
             area, length = contour_area(s, geometry.contour_starts[c], geometry.contour_starts[c + 1]), 1e-9
             for i in range(geometry.contour_starts[c], geometry.contour_starts[c + 1]):
                 length += (hull_length(s, i) + norm(s[i, 3, 0] - s[i, 0, 0], s[i, 3, 1] - s[i, 0, 1])) / 2
-            tolerances[c], whole_area, whole_length = (
-                2 * THIN_SHARE * abs(area) / length,
-                whole_area + area,
-                whole_length + length,
-            )
+            tolerances[c] = min(2 * THIN_SHARE * abs(area) / length, SMALL_SHARE * length)
+            whole_area, whole_length = whole_area + area, whole_length + length
         for c in contours:
             # In steps of a half, so that the last bits of the perimeter decide nothing.
             share = min(tolerances[c], 2 * THIN_SHARE * abs(whole_area) / whole_length, tolerance) / tolerance

@@ -56,7 +56,9 @@ def refine_window(s: Scaffold, low: int, size: int, system: System, price: float
         for a in range(3 * size):
             k, axis = (low + a // 3) % len(v), a % 3
             saved[a] = v[k, axis]
-            v[k, axis] = max(saved[a] + step[a], saved[a] / 4, MIN_ROUNDNESS) if axis == D else saved[a] + step[a]
+            v[k, axis] += step[a]
+            if axis == D and saved[a] != SHARP:
+                v[k, D] = max(v[k, D], saved[a] / 4, MIN_ROUNDNESS)
         if measure(s, low, size, system, False, OVERLAP_WEIGHT)[0] < error:
             error, damping = measure(s, low, size, system, True, OVERLAP_WEIGHT)[0], damping / 3
         else:

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from vectorark.kernels import Array, inner, kernel
-from vectorark.polygon.fit.tidy import CORNER, kink_between
-from vectorark.svg.geometry.cubic import direction_at, hull_length, is_line, norm, point_at, turn_between
+from vectorark.polygon.fit.tidy import CORNER
+from vectorark.svg.geometry.cubic import direction_at, hull_length, is_line, kink_between, norm, point_at, turn_between
 
 # The columns of a sample: its place, its distance along the contour, the length that it stands for, the angle of any
 # kink there, what the fit may do there, and the error allowed there.

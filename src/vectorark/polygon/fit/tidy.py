@@ -11,24 +11,17 @@ from vectorark.svg.geometry.cubic import (
     direction_at,
     hull_length,
     is_line,
+    kink_between,
     norm,
     point_at,
     put_cubic,
     put_line,
-    turn_between,
 )
 
 SAME = 0.002  # curves this close are one curve
 DRIFT = 0.008  # the most that a run of merges may add up to
 CORNER = math.radians(25)
 KINK = math.radians(2)
-
-
-@inner
-def kink_between(s: Array, a: int, b: int) -> float:
-    """The angle at which segment b leaves segment a."""
-    (ax, ay), (bx, by) = direction_at(s, a, 1.0), direction_at(s, b, 0.0)
-    return abs(turn_between(ax, ay, bx, by))
 
 
 @inner

@@ -68,6 +68,13 @@ def direction_at(s: Array, i: int, t: float) -> tuple[float, float]:
 
 
 @inner
+def kink_between(s: Array, a: int, b: int) -> float:
+    """The angle at which segment b leaves segment a."""
+    (ax, ay), (bx, by) = direction_at(s, a, 1.0), direction_at(s, b, 0.0)
+    return abs(turn_between(ax, ay, bx, by))
+
+
+@inner
 def hull_length(s: Array, i: int) -> float:
     """The length of the control polygon, which the curve's never exceeds."""
     length = 0.0

@@ -1,0 +1,58 @@
+"""Tokens against fidelity over the fit's tolerance, for each top-level folder (tier) of a corpus.
+
+python benchmarks/tolerance.py svgenius.zip
+"""
+
+import argparse
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+from corpora import read_corpus
+
+import vectorark
+from vectorark.metrics.fidelity import mse, ssim
+from vectorark.polygon.polygonise import polygonise
+from vectorark.polygon.text import count_tokens
+from vectorark.svg.geometry.rasterise import over
+from vectorark.svg.reference import render_svg
+
+SIZE = 448
+
+
+def on_white(data):
+    return over(render_svg(data, SIZE), (255, 255, 255))
+
+
+def measure(data, tolerance, original):
+    """Tokens, primitives, SSIM, MSE and whether it failed. A failure is scored as a white page."""
+    try:
+        drawing = vectorark.normalise(data)
+        fit = polygonise(drawing, tolerance)
+    except vectorark.Rejected:
+        white = np.full_like(original, 255)
+        return np.nan, np.nan, ssim(original, white), mse(original, white), True
+    rounded = on_white(vectorark.from_polygons(fit.text, drawing).encode())
+    return count_tokens(fit.text), fit.primitives, ssim(original, rounded), mse(original, rounded), False
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--rows", type=int, help="a seeded sample")
+    parser.add_argument("--tolerances", type=float, nargs="+", default=[0.05, 0.1, 0.2, 0.3, 0.4, 0.6, 1])
+    arguments = parser.parse_args()
+    rows = defaultdict(list)
+    for name, data in read_corpus(arguments.corpus, arguments.rows):
+        original = on_white(data)
+        for tolerance in arguments.tolerances:
+            rows[tolerance, name.partition("/")[0] if "/" in name else "all"].append(measure(data, tolerance, original))
+    print("tolerance tier files failed tokens primitives ssim mse")
+    for (tolerance, tier), measured in sorted(rows.items()):
+        tokens, primitives, similarity, error, failed = np.nanmean(measured, axis=0)
+        print(
+            tolerance,
+            tier,
+            len(measured),
+            f"{failed * len(measured):.0f} {tokens:.0f} {primitives:.0f} {similarity:.4f} {error:.6f}",
+        )
