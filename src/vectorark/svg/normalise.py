@@ -10,7 +10,12 @@ from vectorark.svg.read.scene import read_scene
 def normalise(data: bytes) -> Drawing:
     """Raises `Rejected`, naming the cause, for a file that cannot be represented."""
     scene = read_scene(data)
-    drawing = assemble(scene)
+    try:
+        drawing = assemble(scene)
+    except Rejected as rejection:
+        if rejection.reason is Reason.BLANK and Reason.FILTER in scene.suspects:  # a filter can paint from nothing
+            raise Rejected(Reason.FILTER, scene.suspects[Reason.FILTER]) from None
+        raise
     if (where := mismatch(drawing, scene.reference)) is None:
         return drawing
     # A shape that lies wholly under others can still show, as a fringe along an edge that they share.

@@ -11,15 +11,28 @@ from vectorark.rejection import Reason, Rejected
 from vectorark.svg.geometry.bounds import Box
 from vectorark.svg.read.document import SVG, read_document
 from vectorark.svg.read.instances import check_expansion
-from vectorark.svg.read.scene import read_scene, set_size
+from vectorark.svg.read.scene import read_scene, set_size, simplify
 from vectorark.svg.read.viewports import page_size
 
 
 def render_svg(data: bytes, size: int) -> Array:
-    """Any SVG file as (size, size, 4) premultiplied RGBA, its page centred. Nothing outside the file is read."""
+    """Any SVG file as (size, size, 4) premultiplied RGBA, its page centred. Nothing outside the file is read.
+
+    The cascade is run first, so that references made in style sheets count against the limits too.
+    """
     document = read_document(data)
-    check_expansion(document)
     width, height = page_size(document.root.attrib)
+    try:
+        simplify(document)
+    except Rejected as rejection:  # a style that cannot be evaluated here is left to resvg
+        if rejection.reason not in (
+            Reason.UNSUPPORTED_STYLE,
+            Reason.ANIMATION,
+            Reason.GRADIENT,
+            Reason.EXTERNAL_REFERENCE,
+        ):
+            raise
+        check_expansion(document := read_document(data))
     if not (width and height):
         width, height = read_scene(data).page.size
     set_size(document, width, height)

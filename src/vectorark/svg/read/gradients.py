@@ -23,7 +23,7 @@ def mean_colour(document: Document, gradient: Element, box: Box, context: Contex
     stops: list[Element] = next(filter(None, (link.findall("stop") for link in chain)), [])
     attributes = {name: value for link in reversed(chain) for name, value in link.items()}
     in_box = attributes.get("gradientUnits") != "userSpaceOnUse"
-    if not stops or (in_box and len(stops) > 1 and (box[0] == box[2] or box[1] == box[3])):
+    if not stops or (in_box and (box[0] == box[2] or box[1] == box[3])):
         return None
     offsets = np.maximum.accumulate([min(max(parse_number(stop.get("offset", "0")) or 0, 0), 1) for stop in stops])
     colours = np.array([_stop_colour(stop, context) for stop in stops])

@@ -1,131 +1,93 @@
-"""Give each `use` its own copy of what it shows, and fill in CSS variables, which can differ from copy to copy."""
+"""What references multiply into, counted before any is followed."""
 
-import copy
 import re
-from collections.abc import Mapping
-
-from lxml import etree
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from vectorark.rejection import Reason, Rejected
-from vectorark.svg.read.cascade import VARIABLE_PREFIX, declare
 from vectorark.svg.read.document import Document, Element
 from vectorark.svg.read.limits import MAX_BYTES, MAX_DEPTH, MAX_ELEMENTS, Budget
-from vectorark.svg.read.properties import PROPERTIES, URL
+from vectorark.svg.read.pathdata import parse_with_vertices
+from vectorark.svg.read.properties import MARKERS, split_url
+from vectorark.svg.read.shapes import MARKED
 
-_LINKS = ("clip-path", "mask", "marker-start", "marker-mid", "marker-end")
-_VAR = re.compile(r"var\(\s*(--[^\s,()]+)\s*(,?)")
-MAX_VALUE = 4096  # characters in a value once its variables are filled in
+_LINKS = "clip-path", "mask"
+_HAS_LINKS = f"boolean(//*[{' or '.join(f'@{name}' for name in ('href', *_LINKS, *MARKERS))}])"
+_UNMARKED = ("none",) * len(MARKERS)
+
+
+class _Size(NamedTuple):
+    elements: int
+    path_bytes: int
+    levels: int
 
 
 def check_expansion(document: Document) -> None:
-    """Refuse references that multiply past the limits, before any is followed, and cut those that form a cycle."""
-    links = [f"@{name}" for name in ("href", *_LINKS)]
-    if not document.root.xpath(f"boolean(//*[{' or '.join(links)}])"):
-        return
-    sizes: dict[Element, tuple[int, int, int] | None] = {}
+    """Refuse references that multiply past the limits, and cut those that form a cycle."""
+    if document.root.xpath(_HAS_LINKS):
+        _Expansion(document).measure(document.root, _UNMARKED, 1)
 
-    def measure(element: Element, depth: int) -> tuple[int, int, int]:
-        """Elements, bytes of path data and levels, from here down."""
-        sizes[element] = None
+
+class _Expansion:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.sizes: dict[tuple[Element, tuple[str, ...]], _Size] = {}
+        self.open: set[Element] = set()
+
+    def measure(self, element: Element, markers: tuple[str, ...], depth: int) -> _Size:
+        """The size of everything from here down, given the markers that the element inherits."""
+        if (key := (element, markers)) in self.sizes:
+            return self.sizes[key]
+        _check(len(self.sizes) // 2, 0, depth)
+        self.open.add(element)
         elements, data, levels = 1, len(element.get("d", "")) + len(element.get("points", "")), 0
-        for name, target in [*((None, child) for child in element), *_targets(document, element)]:
-            if target in sizes and sizes[target] is None:
-                document.respelled = True
-                if name:
-                    del element.attrib[name]
-                continue
-            size = sizes.get(target) or (measure(target, depth + 1) if depth <= MAX_DEPTH else (0, 0, 0))
-            elements, data, levels = elements + size[0], data + size[1], max(levels, size[2])
-        if depth + levels > MAX_DEPTH:
-            raise Rejected(Reason.TOO_DEEP, f"references are nested more than {MAX_DEPTH} deep")
-        Budget(MAX_ELEMENTS, "elements once references are expanded").spend(elements)
-        Budget(MAX_BYTES, "bytes of path data once references are expanded").spend(data)
-        sizes[element] = elements, data, levels + 1
-        return elements, data, levels + 1
+        for link, target, inherited, copies in self._parts(element, _own_markers(element, markers)):
+            if target not in self.open:
+                size = self.measure(target, inherited, depth + 1)
+                elements, data = elements + copies * size.elements, data + copies * size.path_bytes
+                levels = max(levels, size.levels)
+                _check(elements, data, depth + levels)
+            elif link:
+                self.document.respelled = True
+                element.set(link, "" if link == "href" else "none")
+        self.open.remove(element)
+        self.sizes[key] = _Size(elements, data, levels + 1)
+        return self.sizes[key]
 
-    measure(document.root, 1)
-
-
-def _targets(document: Document, element: Element) -> list[tuple[str | None, Element]]:
-    references = {name: match[1] for name in _LINKS if (match := URL.match(element.get(name, "")))}
-    if element.tag == "use":
-        references["href"] = element.get("href", "").strip()
-    return [(name, document.ids[id_[1:]]) for name, id_ in references.items() if id_[1:] in document.ids]
-
-
-def instantiate(document: Document) -> None:
-    """Needed only where one element's attributes come out differently under each `use`."""
-    varies = "//@*[contains(., 'var(') or . = 'non-scaling-stroke' or name() = 'transform-box']"
-    if document.root.xpath(f"boolean({varies})"):
-        document.respelled = True
-        originals = Document(copy.deepcopy(document.root))
-        copies = etree.Element("defs")
-        _resolve(document, document.root, {}, originals, copies, Budget(MAX_ELEMENTS, "copied elements"), 1)
-        document.root.append(copies)
+    def _parts(self, element: Element, markers: tuple[str, ...]) -> Iterator[tuple[str, Element, tuple[str, ...], int]]:
+        """Each child or target: the attribute that names it, the markers that it inherits, how often it is drawn."""
+        for child in element:
+            yield "", child, markers, 1
+        if element.tag == "use" and (target := self.document.local(element.get("href", ""))) is not None:
+            yield "href", target, markers, 1
+        links = [(name, value) for name in _LINKS if (value := element.get(name))]
+        if markers != _UNMARKED and element.tag in MARKED:
+            links += zip(MARKERS, markers, strict=True)
+        for name, value in links:
+            if (url := split_url(value)) and (target := self.document.local(url[0])) is not None:
+                yield name, target, _markers_in_place(target), _vertices(element) if name == "marker-mid" else 1
 
 
-def _resolve(
-    document: Document,
-    element: Element,
-    variables: Mapping[str, str | None],
-    originals: Document,
-    copies: Element,
-    budget: Budget,
-    depth: int,
-) -> None:
-    budget.spend(1)
+def _check(elements: int, path_bytes: int, depth: int) -> None:
     if depth > MAX_DEPTH:
         raise Rejected(Reason.TOO_DEEP, f"references are nested more than {MAX_DEPTH} deep")
-    variables = _with_own_variables(element, variables)
-    for name, value in element.items():
-        if "var(" in value:
-            del element.attrib[name]
-            filled = _fill(value, variables)
-            if name in PROPERTIES:
-                declare(document, element, name, filled or "unset")
-            elif filled:
-                element.set(name, filled)
-    for child in element:
-        _resolve(document, child, variables, originals, copies, budget, depth + 1)
-    if element.tag == "use" and (target := originals.ids.get(element.get("href", "").strip()[1:])) is not None:
-        instance, name = copy.deepcopy(target), f"vectorark-copy-{len(document.ids)}"
-        instance.set("id", name)
-        for descendant in instance.iterdescendants():
-            descendant.attrib.pop("id", None)
-        copies.append(instance)
-        document.ids[name] = instance
-        element.set("href", f"#{name}")
-        _resolve(document, instance, variables, originals, copies, budget, depth + 1)
+    if elements > MAX_ELEMENTS or path_bytes > MAX_BYTES:
+        Budget(MAX_ELEMENTS, "elements once references are expanded").spend(elements)
+        Budget(MAX_BYTES, "bytes of path data once references are expanded").spend(path_bytes)
 
 
-def _with_own_variables(element: Element, inherited: Mapping[str, str | None]) -> Mapping[str, str | None]:
-    """Variables may name one another in any order. Those left over at the end form a cycle, and are invalid."""
-    pending = {
-        bytes.fromhex(name.removeprefix(VARIABLE_PREFIX)).decode(): element.attrib.pop(name)
-        for name in element.keys()  # noqa: SIM118
-        if name.startswith(VARIABLE_PREFIX)
-    }
-    if not pending:
-        return inherited
-    variables = {**inherited, **dict.fromkeys(pending)}
-    for _ in range(MAX_DEPTH):
-        for name in [
-            name for name, value in pending.items() if not any(used in pending for used, _ in _VAR.findall(value))
-        ]:
-            variables[name] = _fill(pending.pop(name), variables)
-    return variables
+def _own_markers(element: Element, inherited: tuple[str, ...]) -> tuple[str, ...]:
+    own = [element.get(name, "inherit") for name in MARKERS]
+    return tuple(above if value == "inherit" else value for value, above in zip(own, inherited, strict=True))
 
 
-def _fill(value: str, variables: Mapping[str, str | None]) -> str | None:
-    """Replace each `var(--name, fallback)`; None if one has neither a value nor a fallback."""
-    while match := _VAR.search(value):
-        if len(value) > MAX_VALUE:
-            raise Rejected(Reason.TOO_LARGE, f"CSS variables make a value of more than {MAX_VALUE:,} characters")
-        end, depth = match.end(), 1
-        while end < len(value) and (depth := depth + {"(": 1, ")": -1}.get(value[end], 0)):
-            end += 1
-        replacement = variables.get(match[1]) or (value[match.end() : end].strip() if match[2] else None)
-        if replacement is None:
-            return None
-        value = value[: match.start()] + replacement + value[end + 1 :]
-    return None if "var(" in value else value
+def _markers_in_place(element: Element) -> tuple[str, ...]:
+    markers: tuple[str, ...] = _UNMARKED
+    for ancestor in reversed(list(element.iterancestors())):
+        markers = _own_markers(ancestor, markers)
+    return markers
+
+
+def _vertices(shape: Element) -> int:
+    data = shape.get("d", "") if shape.tag == "path" else f"M{shape.get('points', '')}"
+    return int(parse_with_vertices(data)[1].sum()) + len(re.findall("[mM]", data))

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from vectorark.rejection import Reason, Rejected
-from vectorark.svg.read.limits import MAX_COORDINATE
+from vectorark.svg.read.limits import MAX_COORDINATE, MAX_LIST, Budget
 
 NUMBER = r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _QUANTITY = re.compile(rf"({NUMBER})(%|[a-zA-Z]*)")
@@ -15,7 +15,8 @@ _QUANTITIES = re.compile(rf"(?>{NUMBER}(?:[a-zA-Z]+|%)?[\s,]*)*")
 FONT_SIZE = 16.0
 PIXELS = {"": 1, "px": 1, "in": 96, "cm": 96 / 2.54, "mm": 96 / 25.4, "q": 96 / 101.6, "pt": 4 / 3, "pc": 16}
 DEGREES = {"": 1, "deg": 1, "grad": 0.9, "rad": 180 / math.pi, "turn": 360}
-_FONT_SHARES = {"em": 1, "ex": 0.5, "ch": 0.5}
+VIEWER_UNITS = "vw", "vh", "vmin", "vmax", "lh"
+FONT_SHARES = {"em": 1, "ex": 0.5, "ch": 0.5}
 
 
 class Quantity(NamedTuple):
@@ -26,9 +27,8 @@ class Quantity(NamedTuple):
 @lru_cache(maxsize=8192)
 def parse_quantities(text: str) -> tuple[Quantity, ...] | None:
     """A list of numbers with optional units, or None if the text is something else."""
+    Budget(MAX_LIST, "characters in a list of numbers").spend(len(text))
     if not _QUANTITIES.fullmatch(text.strip()):
-        if re.search(r"\b(calc|min|max|clamp)\(", text):
-            raise Rejected(Reason.UNSUPPORTED_STYLE, f"CSS arithmetic is not evaluated: {text[:80]!r}")
         return None
     quantities = tuple(Quantity(float(number), unit.lower()) for number, unit in _QUANTITY.findall(text))
     if any(abs(quantity.number) > MAX_COORDINATE for quantity in quantities):
@@ -37,9 +37,9 @@ def parse_quantities(text: str) -> tuple[Quantity, ...] | None:
 
 
 def is_length(quantity: Quantity) -> bool:
-    if quantity.unit in ("vw", "vh", "vmin", "vmax", "lh"):
+    if quantity.unit in VIEWER_UNITS:
         raise Rejected(Reason.UNSUPPORTED_STYLE, f"the unit {quantity.unit} depends on the viewer")
-    return quantity.unit in PIXELS or quantity.unit in _FONT_SHARES or quantity.unit in ("%", "rem")
+    return quantity.unit in PIXELS or quantity.unit in FONT_SHARES or quantity.unit in ("%", "rem")
 
 
 @lru_cache(maxsize=8192)
@@ -61,4 +61,4 @@ def resolve(length: Quantity, whole: float, font_size: float) -> float:
         return number * PIXELS[unit]
     if unit == "%":
         return number * whole / 100
-    return number * (FONT_SIZE if unit == "rem" else font_size * _FONT_SHARES[unit])
+    return number * (FONT_SIZE if unit == "rem" else font_size * FONT_SHARES[unit])

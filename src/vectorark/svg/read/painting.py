@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from vectorark.kernels import Array
 from vectorark.rejection import Reason, Rejected
 from vectorark.svg import affine
 from vectorark.svg.drawing import CAPS, JOINS, SQUARE, Geometry
@@ -20,7 +19,7 @@ from vectorark.svg.read.gradients import GRADIENTS, mean_colour
 from vectorark.svg.read.lengths import parse_number
 from vectorark.svg.read.properties import Server
 from vectorark.svg.read.reading import Reading
-from vectorark.svg.read.transforms import parse_transform, spell_matrix
+from vectorark.svg.read.transforms import spell_matrix
 from vectorark.svg.write import path_data_of
 
 STAND_IN: Colour = (0, 0, 0, 0.5)  # translucent, so that it hides nothing
@@ -31,8 +30,8 @@ def paint_shape(reading: Reading, element: Element, geometry: Geometry, context:
     """The layers under "fill" and under "stroke". They are one layer where paint order and the pen allow it."""
     style, matrix = context.style, context.matrix
     placed = geometry if matrix is affine.IDENTITY else geometry.transformed(matrix)
-    fill, fill_blocker = _colour(reading, "fill", geometry, context)
-    stroke, stroke_blocker = _colour(reading, "stroke", geometry, context)
+    fill, fill_blocker = _colour(reading, element, "fill", geometry, context)
+    stroke, stroke_blocker = _colour(reading, element, "stroke", geometry, context)
     evenodd = style["fill-rule"] == "evenodd"
     fills = [Layer(placed, fill, None, evenodd, fill_blocker)] if fill else []
     if not stroke or (width := context.measure(style["stroke-width"])) <= 0:
@@ -41,7 +40,9 @@ def paint_shape(reading: Reading, element: Element, geometry: Geometry, context:
     if element.get("vector-effect") == "non-scaling-stroke":
         in_pixels = affine.compose(affine.scaling(reading.pixels_per_unit), matrix)
         geometry, matrix = geometry.transformed(in_pixels), affine.scaling(1 / reading.pixels_per_unit)
-        _respell_in_pixels(reading, element, geometry, in_pixels)
+        # resvg is shown an ordinary stroke on a path that is in pixels already.
+        stand_in = {"d": path_data_of(geometry, 6)[0], "transform": spell_matrix(affine.inverse(in_pixels))}
+        reading.redraw(element, context, "stroke", [stand_in])
     pen = Pen(
         stroke,
         width,
@@ -63,12 +64,14 @@ def paint_shape(reading: Reading, element: Element, geometry: Geometry, context:
     return {"fill": fills, "stroke": [Layer(placed, None, pen, False, stroke_blocker)]}
 
 
-def _colour(reading: Reading, part: str, geometry: Geometry, context: Context) -> tuple[Colour | None, Rejected | None]:
+def _colour(
+    reading: Reading, element: Element, part: str, geometry: Geometry, context: Context
+) -> tuple[Colour | None, Rejected | None]:
     paint, blocker = context.style[part], None
     if paint in ("context-fill", "context-stroke"):
         paint = context.style[paint]
     if isinstance(paint, Server):
-        paint, blocker = _served(reading, paint, geometry, context)
+        paint, blocker = _served(reading, element, part, paint, geometry, context)
     if paint == "currentColor":
         paint = context.style["color"]
     if not isinstance(paint, tuple):
@@ -77,11 +80,16 @@ def _colour(reading: Reading, part: str, geometry: Geometry, context: Context) -
     return colour if colour[3] >= 0.5 / 255 else None, blocker
 
 
-def _served(reading: Reading, paint: Server, geometry: Geometry, context: Context) -> tuple[Any, Rejected | None]:
+def _served(
+    reading: Reading, element: Element, part: str, paint: Server, geometry: Geometry, context: Context
+) -> tuple[Any, Rejected | None]:
     server = reading.document.find(paint.reference)
     if server is not None and server.tag in GRADIENTS:
         reading.suspect(Reason.GRADIENT, f"the gradient {paint.reference[:80]} is not close to one colour")
-        return mean_colour(reading.document, server, curve_box(geometry), context), None
+        colour = mean_colour(reading.document, server, curve_box(geometry), context)
+        if colour is None:
+            reading.respell(element, {part: "none"})
+        return colour, None
     if server is not None and server.tag in ("pattern", "hatch"):
         return STAND_IN, Rejected(Reason.PATTERN, f"a shape is painted with the pattern {paint.reference[:80]}")
     return paint.fallback, None
@@ -107,7 +115,11 @@ def _dashes(reading: Reading, element: Element, geometry: Geometry, context: Con
         pattern, offset = [dash * length / nominal for dash in pattern], offset * length / nominal
         reading.respell(element, {"stroke-dasharray": " ".join(map(repr, pattern)), "stroke-dashoffset": repr(offset)})
     reading.dashes.spend(length / sum(pattern) * len(pattern) / 2)
-    return () if not offset and pattern[0] >= length else (pattern, offset)
+    if offset or pattern[0] < length:
+        return pattern, offset
+    if geometry.closed.any():  # resvg would leave the join at the start open
+        reading.respell(element, {"stroke-dasharray": "none"})
+    return ()
 
 
 def _has_dot(geometry: Geometry, width: float) -> bool:
@@ -116,10 +128,3 @@ def _has_dot(geometry: Geometry, width: float) -> bool:
     starts = geometry.contour_starts[:-1] * 4
     sizes = np.maximum.reduceat(corners, starts) - np.minimum.reduceat(corners, starts)
     return bool((sizes.max(axis=1) < width / 10).any())
-
-
-def _respell_in_pixels(reading: Reading, element: Element, geometry: Geometry, in_pixels: Array) -> None:
-    """Show resvg a non-scaling stroke as an ordinary one on a path that is in pixels already."""
-    own = parse_transform(reading.respellings.get(element, {}).get("transform") or element.get("transform", ""))
-    back = affine.compose(affine.IDENTITY if own is None else own, affine.inverse(in_pixels))
-    reading.respell(element, {"d": path_data_of(geometry, 6)[0], "transform": spell_matrix(back)})

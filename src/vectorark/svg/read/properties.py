@@ -11,11 +11,13 @@ from vectorark.svg.read.colours import Colour, parse_colour
 from vectorark.svg.read.lengths import Quantity, is_length, parse_length, parse_number, parse_quantities
 from vectorark.svg.read.transforms import parse_transform
 
-URL = re.compile(r"""url\(\s*["']?([^"')]*)["']?\s*\)\s*(.*)""", re.IGNORECASE | re.DOTALL)
+MARKERS = "marker-start", "marker-mid", "marker-end"
+COLOURED = "fill", "stroke", "color", "stop-color", "flood-color", "background-color"
+_URL = re.compile(r"""url\(\s*+(?:"([^"]*)"|'([^']*)'|([^\s"'()]*+))\s*+\)\s*(.*)""", re.IGNORECASE | re.DOTALL)
 _PAINT_WORDS = {word.lower(): word for word in ("none", "currentColor", "context-fill", "context-stroke")}
 _FONT_SIZES = {"xx-small": "9", "x-small": "10", "small": "13", "medium": "16", "large": "18", "x-large": "24"}
 _FONT_SIZES |= {"xx-large": "32", "smaller": "83.33%", "larger": "120%"}
-_DISPLAYS = "none inline block inline-block contents flex inline-flex grid list-item run-in compact marker table"
+_DISPLAYS = "none inline block inline-block flex inline-flex grid list-item run-in compact marker table"
 
 
 class Server(NamedTuple):
@@ -25,9 +27,13 @@ class Server(NamedTuple):
     fallback: "Colour | str"
 
 
+def split_url(text: str) -> tuple[str, str] | None:
+    """What a leading `url()` names, and the words after it."""
+    match = _URL.fullmatch(text)
+    return match and (match[1] or match[2] or match[3] or "", match[4])
+
+
 def _colour_or_word(text: str) -> Colour | str | None:
-    if "color-mix(" in text or "(from " in text or "light-dark(" in text:
-        raise Rejected(Reason.UNSUPPORTED_STYLE, f"computed colours are not evaluated: {text[:80]!r}")
     return _PAINT_WORDS.get(text.lower()) or parse_colour(text)
 
 
@@ -37,18 +43,36 @@ def _colour(text: str) -> Colour | str | None:
 
 
 def _paint(text: str) -> Server | Colour | str | None:
-    if match := URL.fullmatch(text):
-        return Server(match[1], _colour_or_word(match[2] or "none") or "none")
+    if url := split_url(text):
+        return Server(url[0], _colour_or_word(url[1] or "none") or "none")
     return _colour_or_word(text)
 
 
 def _reference(text: str) -> str | None:
     """What `url()` names; empty for `none`."""
-    if match := URL.fullmatch(text):
-        return match[1]
-    if "(" in text:
-        raise Rejected(Reason.UNSUPPORTED_STYLE, f"only url() can clip, mask or mark: {text[:80]!r}")
-    return "" if text.lower() == "none" else None
+    url = split_url(text)
+    return url[0] if url and not url[1] else "" if text.lower() == "none" else None
+
+
+def _clip(text: str) -> str | None:
+    return text if re.match(r"(?!url)[a-z]+\(|[a-z]+-box", text, re.IGNORECASE) else _reference(text)
+
+
+def _mask(text: str) -> str | None:
+    if (reference := _reference(text)) is None and (split_url(text) or "gradient(" in text):
+        reason = Reason.GRADIENT if "gradient(" in text else Reason.UNSUPPORTED_STYLE
+        raise Rejected(reason, f"only a plain url() can mask: {text[:80]!r}")
+    return reference
+
+
+def _filter(text: str) -> str | None:
+    return text if "(" in text else "none" if text.lower() == "none" else None
+
+
+def _display(text: str) -> str | None:
+    if text.lower() == "contents":
+        raise Rejected(Reason.UNSUPPORTED_STYLE, "display: contents is not evaluated")
+    return _one_of(*_DISPLAYS.split())(text)
 
 
 def _opacity(text: str) -> float | None:
@@ -69,7 +93,7 @@ def _miter_limit(text: str) -> float | None:
 def _dashes(text: str) -> tuple[Quantity, ...] | None:
     if text.lower() == "none":
         return ()
-    dashes = parse_quantities(text)
+    dashes = None if text.endswith(",") else parse_quantities(text)
     return dashes if dashes and all(is_length(dash) and dash.number >= 0 for dash in dashes) else None
 
 
@@ -106,18 +130,23 @@ INHERITED: dict[str, tuple[Callable[[str], Any], str]] = {
     "marker-mid": (_reference, "none"),
     "marker-end": (_reference, "none"),
     "visibility": (_one_of("visible", "hidden", "collapse"), "visible"),
+    "color-interpolation": (_one_of("auto", "srgb", "linearrgb"), "sRGB"),
+    "color-interpolation-filters": (_one_of("auto", "srgb", "linearrgb"), "linearRGB"),
+    "writing-mode": (_any, "horizontal-tb"),
     "font-size": (lambda text: _size(_FONT_SIZES.get(text.lower(), text)), "16"),
 }
 NOT_INHERITED: dict[str, tuple[Callable[[str], Any], str]] = {
-    "display": (_one_of(*_DISPLAYS.split()), "inline"),
+    "display": (_display, "inline"),
     "opacity": (_opacity, "1"),
     "overflow": (_one_of("visible", "auto", "hidden", "scroll", "clip"), "visible"),
-    "clip-path": (_reference, "none"),
-    "mask": (_reference, "none"),
+    "clip-path": (_clip, "none"),
+    "mask": (_mask, "none"),
     "mask-type": (_one_of("luminance", "alpha"), "luminance"),
-    "filter": (_any, "none"),
+    "filter": (_filter, "none"),
     "stop-color": (_colour, "black"),
     "stop-opacity": (_opacity, "1"),
+    "flood-color": (_colour, "black"),
+    "flood-opacity": (_opacity, "1"),
     "vector-effect": (_one_of("none", "non-scaling-stroke"), "none"),
     "transform": (lambda text: None if parse_transform(text) is None else text, "none"),
     "transform-origin": (_any, "0 0"),
@@ -126,6 +155,7 @@ NOT_INHERITED: dict[str, tuple[Callable[[str], Any], str]] = {
 # These count in style sheets and `style`, but not as attributes.
 CSS_ONLY: dict[str, tuple[Callable[[str], Any], str]] = {
     "mix-blend-mode": (_any, "normal"),
+    "mask-mode": (_one_of("match-source", "luminance", "alpha"), "match-source"),
     "isolation": (_one_of("auto", "isolate"), "auto"),
     "background-color": (_colour, "transparent"),
 }

@@ -2,25 +2,24 @@
 
 from typing import NamedTuple
 
-from lxml import etree
-
 from vectorark.rejection import Reason, Rejected
 from vectorark.svg import affine
+from vectorark.svg.cutter import Cutter
 from vectorark.svg.drawing import Page
-from vectorark.svg.geometry.regions import rectangle
-from vectorark.svg.layers import Cutter, Layer
+from vectorark.svg.layers import Layer
 from vectorark.svg.read.cascade import cascade
-from vectorark.svg.read.context import INITIAL_STYLE, Context, own_property
+from vectorark.svg.read.context import INITIAL_STYLE, Context
+from vectorark.svg.read.copies import instantiate
 from vectorark.svg.read.document import Document, read_document
-from vectorark.svg.read.instances import check_expansion, instantiate
-from vectorark.svg.read.reading import Reading
-from vectorark.svg.read.transforms import spell_matrix, transform_in
-from vectorark.svg.read.viewports import fit_view_box, page_of, page_size
-from vectorark.svg.read.walk import draw
+from vectorark.svg.read.instances import check_expansion
+from vectorark.svg.read.rewrites import rewrite
+from vectorark.svg.read.root import check_root_font, rewrite_root
+from vectorark.svg.read.viewports import has_own_size, page_of, page_size
+from vectorark.svg.read.walk import Walk
 
 _ANIMATIONS = ("animate", "animateColor", "animateMotion", "animateTransform", "set")
 _UNSIZED = 300.0, 150.0  # what a browser gives a picture with no size
-_ROOT_EFFECTS = ("transform", "transform-origin", "transform-box")
+_SHOWN_AT = 256.0  # pixels: the longer side of a picture that has only a view box, for its non-scaling strokes
 
 
 class Scene(NamedTuple):
@@ -35,24 +34,29 @@ def read_scene(data: bytes) -> Scene:
     document = read_document(data)
     for animation in document.root.iter(*_ANIMATIONS):
         raise Rejected(Reason.ANIMATION, f"it has an <{animation.tag}> element")
-    width, height = page_size(document.root.attrib)
+    (width, height), sized = page_size(document.root.attrib), has_own_size(document.root.attrib)
     if width and height:
         set_size(document, width, height)
     as_parsed = document.to_text()
+    simplify(document)
+    check_root_font(document, as_parsed)
+    if not (width and height):
+        (width, height), sized = _size_from_content(document, width, height), True
+
+    page, matrix, viewport = page_of(document.root.attrib, width, height)
+    rewrite_root(document, page)
+    walk = Walk(document, width / page.view_box[2] if sized else _SHOWN_AT / max(page.view_box[2:]))
+    layers = walk.draw(document.root, Context(INITIAL_STYLE, viewport, matrix))
+    walk.finish()
+    return Scene(layers, page, walk.cutter, document.to_text() if document.respelled else as_parsed, walk.suspects)
+
+
+def simplify(document: Document) -> None:
+    """The passes that leave a tree of plain attributes, whose references are known to stay within the limits."""
     cascade(document)
     check_expansion(document)
     instantiate(document)
-    if not (width and height):
-        width, height = _size_from_content(document, width, height)
-
-    page, matrix, viewport = page_of(document.root.attrib, width, height)
-    _move_root_transform(document, width, height)
-    reading = Reading(document, width / page.view_box[2])
-    layers = _background(document, page) + draw(reading, document.root, Context(INITIAL_STYLE, viewport, matrix))
-    reading.finish()
-    return Scene(
-        layers, page, reading.cutter, document.to_text() if document.respelled else as_parsed, reading.suspects
-    )
+    rewrite(document)
 
 
 def set_size(document: Document, width: float, height: float) -> None:
@@ -62,36 +66,11 @@ def set_size(document: Document, width: float, height: float) -> None:
 def _size_from_content(document: Document, width: float | None, height: float | None) -> tuple[float, float]:
     """A file that states no size gets a page from the origin to the far side of its ink."""
     context = Context(INITIAL_STYLE, (width or _UNSIZED[0], height or _UNSIZED[1]), affine.IDENTITY)
-    boxes = [layer.box for layer in draw(Reading(document, 1), document.root, context) if not layer.blocker]
+    boxes = [layer.box for layer in Walk(document, 1).draw(document.root, context) if not layer.blocker]
     width, height = (
-        side or max([box[axis] for box in boxes if box[axis] > 0] or [default])
+        side or max([box[axis] for box in boxes if box[axis] > 1e-9] or [default])
         for axis, side, default in zip((2, 3), (width, height), _UNSIZED, strict=True)
     )
     document.respelled = True
     set_size(document, width, height)
     return width, height
-
-
-def _move_root_transform(document: Document, width: float, height: float) -> None:
-    """A transform on the root is in pixels and turns about the page's centre. Put it on a group, in user units."""
-    root = document.root
-    if "transform" in root.attrib:
-        document.respelled = True
-        in_pixels = transform_in((0, 0, width, height), root.get("transform"), root.get("transform-origin", "center"))
-        to_pixels, _ = fit_view_box(root.attrib, width, height)
-        group = etree.Element(
-            "g", transform=spell_matrix(affine.compose(affine.inverse(to_pixels), in_pixels, to_pixels))
-        )
-        group.extend(list(root))
-        root.append(group)
-        for name in _ROOT_EFFECTS:
-            root.attrib.pop(name, None)
-
-
-def _background(document: Document, page: Page) -> list[Layer]:
-    colour = own_property(document.root.attrib, "background-color")
-    if not isinstance(colour, tuple) or not colour[3]:
-        return []
-    x, y, width, height = page.view_box
-    document.respelled = True
-    return [Layer(rectangle((x, y, x + width, y + height)).geometry, (colour[0], colour[1], colour[2], colour[3]))]

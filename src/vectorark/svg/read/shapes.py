@@ -4,10 +4,12 @@ import re
 from collections.abc import Mapping
 
 from vectorark.svg.read.context import Context
-from vectorark.svg.read.lengths import NUMBER, parse_length
+from vectorark.svg.read.lengths import NUMBER
+from vectorark.svg.read.limits import MAX_SEGMENTS
 
 SHAPES = frozenset(("path", "rect", "circle", "ellipse", "line", "polyline", "polygon"))
-_POINTS = re.compile(r"[0-9eE+.,\s-]*")
+MARKED = frozenset(("path", "line", "polyline", "polygon"))
+_PAIRS = re.compile(rf"(?:(?:[\s,]*+(?>{NUMBER})){{2}}){{0,{MAX_SEGMENTS + 2}}}+")
 
 
 def path_data(tag: str, attributes: Mapping[str, str], context: Context) -> str:
@@ -23,16 +25,20 @@ def path_data(tag: str, attributes: Mapping[str, str], context: Context) -> str:
     rx, ry = (length("r"), length("r")) if tag == "circle" else _radii(attributes, context)
     if tag == "rect":
         return rectangle_data(length("x"), length("y"), length("width"), length("height"), rx, ry)
+    return ellipse_data(length("cx"), length("cy"), rx, ry)
+
+
+def ellipse_data(x: float, y: float, rx: float, ry: float) -> str:
     if min(rx, ry) <= 0:
         return ""
-    x, y, arc = length("cx"), length("cy"), f"A{rx} {ry} 0 0 1"
+    arc = f"A{rx} {ry} 0 0 1"
     return f"M{x + rx} {y}{arc} {x} {y + ry}{arc} {x - rx} {y}{arc} {x} {y - ry}{arc} {x + rx} {y}Z"
 
 
 def _polygon(points: str, closed: bool) -> str:
     """A list with an odd count of numbers loses its last one, and still closes."""
-    numbers = re.findall(NUMBER, _POINTS.findall(points)[0])
-    return f"M{' '.join(numbers[: len(numbers) // 2 * 2])}{'Z' * closed}"
+    pairs = _PAIRS.match(points)
+    return f"M{pairs[0]}{'Z' * closed}" if pairs else ""
 
 
 def _radii(attributes: Mapping[str, str], context: Context) -> tuple[float, float]:
@@ -40,7 +46,7 @@ def _radii(attributes: Mapping[str, str], context: Context) -> tuple[float, floa
     given = [
         context.measure(length, name)
         for name in ("rx", "ry")
-        if (length := parse_length(attributes.get(name, ""))) and length.number >= 0
+        if (length := context.quantity(attributes, name)) and length.number >= 0
     ]
     return (given[0], given[-1]) if given else (0, 0)
 

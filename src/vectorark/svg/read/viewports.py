@@ -1,14 +1,16 @@
 """View boxes, aspect ratios and the page."""
 
+import re
 from collections.abc import Mapping
 
 from vectorark.kernels import Array
 from vectorark.rejection import Reason, Rejected
 from vectorark.svg import affine
 from vectorark.svg.drawing import Page
-from vectorark.svg.read.lengths import FONT_SIZE, parse_length, parse_quantities, resolve
+from vectorark.svg.read.lengths import FONT_SHARES, FONT_SIZE, VIEWER_UNITS, parse_length, parse_quantities, resolve
 
 ViewBox = tuple[float, float, float, float]
+_ASPECT = re.compile(r"\s*(?:none|x(Min|Mid|Max)Y(Min|Mid|Max))(?:\s+(meet|slice))?\s*")
 _ALIGNMENTS = {"Min": 0.0, "Mid": 0.5, "Max": 1.0}
 
 
@@ -27,32 +29,45 @@ def fit_view_box(attributes: Mapping[str, str], width: float, height: float) -> 
     x, y, inner_width, inner_height = view_box
     if min(inner_width, inner_height) <= 0:
         return affine.scaling(0), (0, 0)
-    words = attributes.get("preserveAspectRatio", "").removeprefix("defer").split() or ["xMidYMid"]
+    aspect = _ASPECT.fullmatch(attributes.get("preserveAspectRatio", ""))
+    across, down, fit = aspect.groups() if aspect else ("Mid", "Mid", "meet")
     scale_x, scale_y = width / inner_width, height / inner_height
-    if words[0] != "none":
-        scale_x = scale_y = (max if "slice" in words else min)(scale_x, scale_y)
-    left = (width - inner_width * scale_x) * _ALIGNMENTS.get(words[0][1:4], 0.5) - x * scale_x
-    top = (height - inner_height * scale_y) * _ALIGNMENTS.get(words[0][5:8], 0.5) - y * scale_y
+    if across:
+        scale_x = scale_y = (max if fit == "slice" else min)(scale_x, scale_y)
+    left = (width - inner_width * scale_x) * _ALIGNMENTS.get(across, 0.5) - x * scale_x
+    top = (height - inner_height * scale_y) * _ALIGNMENTS.get(down, 0.5) - y * scale_y
     return affine.matrix(scale_x, 0, 0, scale_y, left, top), (inner_width, inner_height)
+
+
+def has_valid_aspect(attributes: Mapping[str, str]) -> bool:
+    return bool(_ASPECT.fullmatch(attributes.get("preserveAspectRatio", "none")))
 
 
 def page_size(attributes: Mapping[str, str]) -> tuple[float | None, float | None]:
     """The root's size in pixels. A side that is missing or a percentage follows from the view box, if there is one."""
-    width, height = (
-        resolve(length, 0, FONT_SIZE)
-        if (length := parse_length(attributes.get(name, ""))) and length.unit != "%"
-        else None
-        for name in ("width", "height")
-    )
+    width, height = _side(attributes, "width"), _side(attributes, "height")
     view_box = view_box_of(attributes)
-    if view_box and min(view_box[2:]) > 0:
+    if view_box and min(view_box[2:]) > 1e-12:
         ratio = view_box[2] / view_box[3]
         # Sprite sheets and icon fonts give a size of 0, to be overridden by the page that embeds them.
         width = width or (height * ratio if height else view_box[2])
         height = height or width / ratio
-    if any(side is not None and side <= 0 for side in (width, height, *(view_box or ())[2:])):
+    if any(side is not None and side <= 1e-12 for side in (width, height, *(view_box or ())[2:])):
         raise Rejected(Reason.BLANK, "the page has no area")
     return width, height
+
+
+def has_own_size(attributes: Mapping[str, str]) -> bool:
+    return bool(_side(attributes, "width") or _side(attributes, "height"))
+
+
+def _side(attributes: Mapping[str, str], name: str) -> float | None:
+    """None for a side that is left to the viewer."""
+    text = attributes.get(name, "").strip()
+    if text.lower().endswith(("%", *VIEWER_UNITS)) or not (length := parse_length(text)):
+        return None
+    font = parse_length(attributes.get("font-size", "")) if length.unit in FONT_SHARES else None
+    return resolve(length, 0, resolve(font, FONT_SIZE, FONT_SIZE) if font else FONT_SIZE)
 
 
 def page_of(attributes: Mapping[str, str], width: float, height: float) -> tuple[Page, Array, tuple[float, float]]:
