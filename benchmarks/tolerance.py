@@ -5,15 +5,18 @@ python benchmarks/tolerance.py svgenius.zip
 
 import argparse
 from collections import defaultdict
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 from corpora import read_corpus
 
 import vectorark
+from vectorark.pipeline.curate import TIERS
 from vectorark.metrics.fidelity import mse, ssim
 from vectorark.polygon.polygonise import polygonise
 from vectorark.polygon.text import count_tokens
+from vectorark.polygon.tolerance import DEFAULT_TOLERANCE
 from vectorark.svg.geometry.rasterise import over
 from vectorark.svg.reference import render_svg
 
@@ -36,11 +39,22 @@ def measure(data, tolerance, original):
     return count_tokens(fit.text), fit.primitives, ssim(original, rounded), mse(original, rounded), False
 
 
+def best_thresholds(easy, medium, hard):
+    """The primitive counts from which `medium` and `hard` best reproduce the corpus's own tiers, and the agreement."""
+    counts = [np.array(tier)[:, 1] for tier in (easy, medium, hard)]
+    steps = range(10, 500, 10)
+    agreed, low, high = max(
+        (np.sum(counts[0] < a) + np.sum((counts[1] >= a) & (counts[1] < b)) + np.sum(counts[2] >= b), a, b)
+        for a, b in combinations(steps, 2)
+    )
+    return low, high, agreed / sum(map(len, counts))
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--rows", type=int, help="a seeded sample")
-    parser.add_argument("--tolerances", type=float, nargs="+", default=[0.05, 0.1, 0.2, 0.3, 0.4, 0.6, 1])
+    parser.add_argument("--tolerances", type=float, nargs="+", default=[0.05, 0.1, 0.2, 0.3, 0.5, 1])
     arguments = parser.parse_args()
     rows = defaultdict(list)
     for name, data in read_corpus(arguments.corpus, arguments.rows):
@@ -56,3 +70,5 @@ if __name__ == "__main__":
             len(measured),
             f"{failed * len(measured):.0f} {tokens:.0f} {primitives:.0f} {similarity:.4f} {error:.6f}",
         )
+    if all(tiers := [rows[DEFAULT_TOLERANCE, tier] for tier in TIERS]):
+        print("medium from {}, hard from {} primitives: {:.0%} agree".format(*best_thresholds(*tiers)))

@@ -1,6 +1,7 @@
 """Check SVG against the normal form in docs/formats.md."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 
@@ -8,7 +9,8 @@ from vectorark.rejection import Rejected
 from vectorark.svg.drawing import CAPS, FRAME, JOINS, PADDING, PAINT, Drawing, concatenate
 from vectorark.svg.frame import to_frame
 from vectorark.svg.geometry.bounds import ink_boxes, union
-from vectorark.svg.geometry.winding import KEEP, judge
+from vectorark.svg.geometry.cubic import contour_area
+from vectorark.svg.geometry.winding import KEEP, NEGLIGIBLE, judge
 from vectorark.svg.read.scene import read_scene
 
 _NUMBER = r"-?[0-9]+(?:\.[0-9]+)?(?:e[+-][0-9]+)?"
@@ -47,9 +49,11 @@ def validate_normal_form(svg: str, in_frame: bool = False) -> list[str]:
     ):
         problems.append(f"the ink is not centred in the frame with {PADDING:g} units of padding")
     verdicts, tangled = judge(geometry, paints, np.zeros(len(paints), bool))
+    areas = np.array([contour_area(geometry.segments, *ends) for ends in pairwise(geometry.contour_starts)])
+    misdrawn = (verdicts != KEEP) & (abs(areas) > NEGLIGIBLE)
     for shape in range(len(paints)):
         contours = slice(*geometry.shape_starts[shape : shape + 2])
-        if tangled[shape] or (verdicts[contours] != KEEP).any():
+        if tangled[shape] or misdrawn[contours].any():
             problems.append(f"line {shape + 2}: the fill is not wound once, clockwise")
         if not paints["stroke"][shape, 3] and not geometry.closed[contours].all():
             problems.append(f"line {shape + 2}: a fill with no stroke has an open contour")

@@ -11,6 +11,7 @@ from vectorark.svg.geometry.scan import SUBPIXELS, X_SHIFT, crossings, is_inside
 DROP, KEEP, REVERSE = 0, 1, -1
 LINES_PER_UNIT = 6.0
 SPECK = 0.01  # square units: an area that no one can see
+NEGLIGIBLE = 0.04  # as much of a shape may be wound wrongly: artists leave tiny loops at joins
 
 
 @kernel
@@ -62,7 +63,7 @@ def judge(geometry: Geometry, paints: Array, evenodd: Array) -> tuple[Array, Arr
             else:
                 verdicts[c] = DROP
                 tangled[shape] |= stroked or drop == 0  # a stroke needs the contour; no line met it
-        tangled[shape] |= _wrong_length(keys, evenodd[shape], verdicts[first:last]) / 4 / LINES_PER_UNIT > 4 * SPECK
+        tangled[shape] |= _wrong_length(keys, evenodd[shape], verdicts[first:last]) / 4 / LINES_PER_UNIT > NEGLIGIBLE
     return verdicts, tangled
 
 
