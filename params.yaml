@@ -28,8 +28,8 @@ polygonise:
 
 curate:
   max_tokens: 8192      # a longer text is rejected, never cut
-  medium_from: 60       # lines and arcs
-  hard_from: 140
+  medium_from: 70       # lines and arcs
+  hard_from: 190
 
 render:
   seed: 0

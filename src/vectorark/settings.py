@@ -40,8 +40,8 @@ class PolygonParams(Section):
 
 class CurateParams(Section):
     max_tokens: int = Field(default=8192, ge=1)
-    medium_from: int = Field(default=60, ge=1)  # primitives
-    hard_from: int = Field(default=140, ge=1)
+    medium_from: int = Field(default=70, ge=1)  # primitives
+    hard_from: int = Field(default=190, ge=1)
 
     @model_validator(mode="after")
     def _tiers_are_in_order(self) -> Self:

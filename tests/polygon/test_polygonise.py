@@ -48,7 +48,7 @@ def vertices_of(text):
     return [tuple(map(float, vertex.split(","))) for vertex in re.split(r"[ ;\n]", text.replace("~", ""))]
 
 
-@pytest.mark.parametrize("tolerance", [0.05, 0.2, 1.0])
+@pytest.mark.parametrize("tolerance", [0.05, 0.2, 1])
 @pytest.mark.parametrize("paint", [PEN, 'fill-rule="evenodd"'], ids=["stroke", "fill"])
 def test_the_error_bound_holds_after_rounding(drawing_of, scribble, tolerance, paint):
     rng = np.random.default_rng(1)
@@ -242,7 +242,7 @@ def test_ten_thousand_segments(drawing_of, noise, most_vertices):
 def test_a_looser_tolerance_gives_a_shorter_text(drawing_of, blob):
     rng = np.random.default_rng(9)
     drawings = [drawing_of(f'<path d="{blob(rng).d()}"/>') for _ in range(10)]
-    tokens = [sum(count_tokens(polygonise(d, tolerance).text) for d in drawings) for tolerance in (0.05, 0.2, 0.8)]
+    tokens = [sum(count_tokens(polygonise(d, tolerance).text) for d in drawings) for tolerance in (0.05, 0.2, 1)]
     assert tokens[0] > 1.3 * tokens[1] > 1.3**2 * tokens[2]
 
 

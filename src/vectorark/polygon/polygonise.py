@@ -31,7 +31,7 @@ def polygonise(drawing: Drawing, tolerance: float = DEFAULT_TOLERANCE) -> Fit:
     """Fit, write, decode, and check the result's contours and its picture. What strays is fitted again, tighter."""
     if not MIN_TOLERANCE <= tolerance <= MAX_TOLERANCE:
         raise ValueError(f"the tolerance must be from {MIN_TOLERANCE} to {MAX_TOLERANCE}, not {tolerance}")
-    tolerances = contour_tolerances(drawing.geometry, drawing.paints, tolerance)
+    tolerances = contour_tolerances(drawing.geometry, drawing.paints, float(tolerance))
     for _ in range(ATTEMPTS):
         text, sources = _fit(drawing, tolerances)
         polygons = parse_polygons(text)

@@ -15,6 +15,7 @@ PASS, MAY_JOIN, MUST_TURN = range(3)
 
 LENGTH_STEP = 3.0
 TURN_STEP = math.radians(12)
+FINE_BELOW = 0.1  # a tolerance below this needs shorter steps
 CUSP = math.radians(60)
 TABLE = 12
 
@@ -37,14 +38,14 @@ def _line_samples(p: Array, n: int, s: Array, i: int) -> int:
 
 
 @inner
-def _curve_samples(p: Array, n: int, s: Array, i: int, effort: Array) -> int:
+def _curve_samples(p: Array, n: int, s: Array, i: int, effort: Array, density: float) -> int:
     """Evenly spaced in  length / LENGTH_STEP + turning / TURN_STEP."""
     (x, y), (ux, uy), effort[0] = point_at(s, i, 0.0), direction_at(s, i, 0.0), 0.0
     for k in range(1, TABLE + 1):
         (next_x, next_y), (vx, vy) = point_at(s, i, k / TABLE), direction_at(s, i, k / TABLE)
         effort[k] = effort[k - 1] + norm(next_x - x, next_y - y) / LENGTH_STEP + norm(vx - ux, vy - uy) / TURN_STEP
         x, y, ux, uy = next_x, next_y, vx, vy
-    steps, k = 2 * int(effort[TABLE] / 2 + 1.13), 0
+    steps, k = 2 * int(density * effort[TABLE] / 2 + 1.13), 0
     for step in range(1, steps):
         target = effort[TABLE] * step / steps
         while effort[k + 1] < target:
@@ -75,6 +76,7 @@ def _measure(p: Array, closed: bool, tolerance: float) -> None:
 def sample(s: Array, closed: bool, tolerance: float) -> Array:
     """A closed contour's last sample repeats its first."""
     p, effort = np.empty((16 * len(s), 7)), np.empty(TABLE + 1)
+    density = max(math.sqrt(FINE_BELOW / tolerance), 1.0)  # a chord's error goes with the square of its length
     while True:
         n = 0
         for i in range(len(s)):
@@ -82,7 +84,7 @@ def sample(s: Array, closed: bool, tolerance: float) -> Array:
             kink = kink_between(s, a, i) if i or closed else math.pi
             is_corner = kink > CORNER and min(hull_length(s, a), hull_length(s, i)) > 3 * tolerance
             n = _put(p, n, s[i, 0, 0], s[i, 0, 1], kink, MUST_TURN if is_corner or not (i or closed) else MAY_JOIN)
-            n = _line_samples(p, n, s, i) if is_line(s, i) else _curve_samples(p, n, s, i, effort)
+            n = _line_samples(p, n, s, i) if is_line(s, i) else _curve_samples(p, n, s, i, effort, density)
         n = _put(p, n, s[-1, 3, 0], s[-1, 3, 1], p[0, KINK_ANGLE], int(p[0, ROLE]))
         if n <= len(p):
             _measure(p[:n], closed, tolerance)
