@@ -19,7 +19,7 @@ _PLACED_BY_CSS = {"x": _SIZED, "y": _SIZED, "width": _SIZED, "height": _SIZED, "
 _PLACED_BY_CSS |= dict.fromkeys(("cx", "cy"), ("circle", "ellipse")) | dict.fromkeys(("rx", "ry"), ("rect", "ellipse"))
 _UNSUPPORTED = frozenset(("offset-path", "offset", "all", "zoom", "perspective"))
 _UNSUPPORTED_ON_ROOT = re.compile("border(-radius)?|padding|box-shadow|background-image")
-_NO_EFFECT = re.compile(r"none|normal|1|(0[a-z%]* ?)+(none|solid .*)?|medium( none.*)?|initial|unset")
+_NO_EFFECT = re.compile(r"none|normal|1|(0[a-z%]*+ ?)++((none|solid).*)?|medium( none.*)?|initial|unset")
 _CHECKED = frozenset(PROPERTIES) | LENGTHS
 
 

@@ -40,14 +40,10 @@ def _reference_box(reading: Reading, element: Element, context: Context, name: s
     """By default the box takes in the stroke, which is known here only for a shape whose box it widens evenly."""
     if name == "view-box" or element.getparent() is None:
         return 0, 0, *context.viewport
-    left, top, right, bottom = reading.object_box(element, context)
-    stroked = context.style["stroke"] != "none" or element.xpath("boolean(.//*[@stroke != 'none'] | .//use)")
-    if name == "fill-box" or not stroked:
-        return left, top, right, bottom
-    if element.tag not in SHAPES - MARKED:
+    is_stroked = context.style["stroke"] != "none" or element.xpath("boolean(.//*[@stroke != 'none'] | .//use)")
+    if name != "fill-box" and is_stroked and element.tag not in SHAPES - MARKED:
         raise ValueError(element.tag)
-    half = context.measure(context.style["stroke-width"]) / 2
-    return left - half, top - half, right + half, bottom + half
+    return reading.object_box(element, context, stroked=name != "fill-box")
 
 
 def _path_data(name: str, arguments: str, context: Context) -> str:

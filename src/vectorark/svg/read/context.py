@@ -13,6 +13,7 @@ from vectorark.svg.read.properties import INHERITED, PROPERTIES, parse_property
 
 # A key of the style. Under "clip", and under "box" when only an element's box is wanted, shapes are plain black fills.
 BARE = "bare"
+ELSEWHERE = "elsewhere"  # a key of the style, in a clip or mask that is used within another viewport than its own
 INITIAL_STYLE = {name: parse_property(name, initial) for name, (_, initial) in INHERITED.items()} | {
     "font-size": FONT_SIZE,
     "context-fill": "none",

@@ -152,7 +152,7 @@ def _copy_svg(source: Element, copy: Element, depth: int, lifted: bool, in_text:
     tag = copy.tag
     if tag in ("style", "foreignObject"):
         words = "".join(source.itertext())
-        copy.text = words if tag == "style" else words.strip() or ("markup" if len(source) else "")
+        copy.text = words if tag == "style" else words.strip() or ("HTML" if len(source) else "")
         return
     if in_text := in_text or tag == "text":
         copy.text = (source.text or "") + "".join(child.tail or "" for child in source)

@@ -8,7 +8,7 @@ from vectorark.svg import affine
 from vectorark.svg.geometry.regions import NOTHING, Region, rectangle
 from vectorark.svg.layers import Layer
 from vectorark.svg.read.clip_shapes import clip_shape
-from vectorark.svg.read.context import BARE, Context, own_property
+from vectorark.svg.read.context import BARE, ELSEWHERE, Context, own_property
 from vectorark.svg.read.document import Element
 from vectorark.svg.read.filters import IDLE_FILTER, run_filter
 from vectorark.svg.read.masks import apply_mask, mask_levels
@@ -71,7 +71,7 @@ def _clip_region(reading: Reading, owner: Element, element: Element, context: Co
         return clip_shape(reading, owner, element, context)
     if (clip := _target(reading, owner, "clip-path", "clipPath")) is None:
         return None
-    inner = context.styled_in_place(clip)
+    inner = _in_place(reading, clip, context)
     inner = inner._replace(style={**inner.style, BARE: "clip"})
     if "transform" in clip.attrib:
         inner = inner.transformed(reading.own_transform(clip, inner))
@@ -90,7 +90,7 @@ def _clip_region(reading: Reading, owner: Element, element: Element, context: Co
 
 
 def _mask_levels(reading: Reading, mask: Element, element: Element, context: Context) -> dict[int, Region]:
-    inner = context.styled_in_place(mask)
+    inner = _in_place(reading, mask, context)
     if mask.get("maskContentUnits") == "objectBoundingBox":
         inner = inner.transformed(_from_unit_box(reading, element, context))
     if "mask" in mask.attrib:  # browsers do not mask a mask
@@ -106,6 +106,14 @@ def _mask_levels(reading: Reading, mask: Element, element: Element, context: Con
     if inner.style["color-interpolation"] == "linearrgb" and not by_alpha and set(levels) - {255}:
         raise Rejected(Reason.UNSUPPORTED_STYLE, "a grey mask in linearRGB is not evaluated")
     return levels
+
+
+def _in_place(reading: Reading, effect: Element, context: Context) -> Context:
+    """Percentages in a clip or mask that stands on the page itself are of the page."""
+    inner = context.styled_in_place(effect)
+    if context.viewport == reading.page_viewport or next(effect.iterancestors("svg")) is not reading.document.root:
+        return inner
+    return inner._replace(style={**inner.style, ELSEWHERE: True}, viewport=reading.page_viewport)
 
 
 def _area(reading: Reading, effect: Element, units: str, element: Element, context: Context) -> Region:

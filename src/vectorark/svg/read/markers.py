@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
+
 from vectorark.kernels import Array
 from vectorark.svg import affine
 from vectorark.svg.drawing import Geometry
@@ -15,7 +17,7 @@ from vectorark.svg.read.context import Context
 from vectorark.svg.read.document import Element
 from vectorark.svg.read.lengths import DEGREES, NUMBER, parse_quantities
 from vectorark.svg.read.painting import context_paints
-from vectorark.svg.read.pathdata import parse_with_vertices
+from vectorark.svg.read.pathdata import parse_path, parse_with_vertices
 from vectorark.svg.read.properties import MARKERS
 from vectorark.svg.read.reading import Reading
 from vectorark.svg.read.shapes import MARKED
@@ -44,12 +46,15 @@ def draw_markers(reading: Reading, shape: Element, data: str, context: Context) 
     }
     data, lone_moves = _LONE_MOVE.subn(r"\1h0", data)  # a move has no segment, but is a vertex
     geometry, is_vertex = parse_with_vertices(data)
-    places = [place for place in _places(geometry, is_vertex) if place.name in markers]
+    places = [
+        place for place in _places(geometry, is_vertex, _closes_on_start(data, geometry)) if place.name in markers
+    ]
     width = context.measure(context.style["stroke-width"])
     if fixed_width := shape.get("vector-effect") == "non-scaling-stroke":
         width /= affine.scale_of(context.matrix) * reading.pixels_per_unit
-    # resvg marks the pieces of an arc, and turns the markers at the ends of a closed contour along one side.
-    if lone_moves or fixed_width or geometry.closed.any() or not is_vertex.all():
+    # resvg marks the pieces of an arc, and turns markers wrongly at closed ends and where a curve has no handle.
+    is_curved = (geometry.segments[:, ::2] != geometry.segments[:, 1::2]).any()
+    if lone_moves or fixed_width or is_curved or geometry.closed.any():
         reading.redraw(shape, context, "markers", [_stub(place, context.style[place.name], width) for place in places])
     return [layer for place in places for layer in _draw(reading, markers[place.name], place, width, context)]
 
@@ -84,14 +89,26 @@ def _draw(reading: Reading, marker: Element, place: Place, stroke_width: float, 
     return layers
 
 
-def _places(geometry: Geometry, is_vertex: Array) -> Iterator[Place]:
+def _closes_on_start(data: str, geometry: Geometry) -> list[bool]:
+    """For each contour, whether it is back at its start before its `Z`, which then adds a vertex but no segment.
+
+    A step aside before the `Z` adds one segment to any other contour, and two to this.
+    """
+    nudged = parse_path(re.sub("[zZ]", "v1e-4z", data))
+    if len(nudged.closed) != len(geometry.closed):
+        return [False] * len(geometry.closed)
+    return (np.diff(nudged.contour_starts) - np.diff(geometry.contour_starts) == 2).tolist()
+
+
+def _places(geometry: Geometry, is_vertex: Array, closes_on_start: list[bool]) -> Iterator[Place]:
     segments = geometry.segments
 
     def heading(segment: int, t: float) -> float:
         x, y = direction_at(segments, segment, t)
         return math.degrees(math.atan2(y, x))
 
-    for (first, last), closed in zip(pairwise(geometry.contour_starts.tolist()), geometry.closed, strict=True):
+    contours = zip(pairwise(geometry.contour_starts.tolist()), geometry.closed, closes_on_start, strict=True)
+    for (first, last), closed, repeats in contours:
         for index in range(first, last + 1):
             if index > first and not is_vertex[index - 1]:
                 continue
@@ -102,8 +119,11 @@ def _places(geometry: Geometry, is_vertex: Array) -> Iterator[Place]:
             x, y = segments[index, 0] if index < last else segments[last - 1, 3]
             name = START if index == 0 else END if index == len(segments) else MID
             is_dot = last - first == 1 and (segments[first] == segments[first, 0]).all()
+            place = Place(name, float(x), float(y), arriving + ((leaving - arriving + 180) % 360 - 180) / 2)
+            if repeats and index == last:
+                yield place._replace(name=MID)
             if not (is_dot and name == MID and (index == last or last == len(segments))):
-                yield Place(name, float(x), float(y), arriving + ((leaving - arriving + 180) % 360 - 180) / 2)
+                yield place
 
 
 def _turn(marker: Mapping[str, str], place: Place) -> Array:

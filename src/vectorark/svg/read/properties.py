@@ -15,8 +15,8 @@ MARKERS = "marker-start", "marker-mid", "marker-end"
 COLOURED = "fill", "stroke", "color", "stop-color", "flood-color", "background-color"
 _URL = re.compile(r"""url\(\s*+(?:"([^"]*)"|'([^']*)'|([^\s"'()]*+))\s*+\)\s*(.*)""", re.IGNORECASE | re.DOTALL)
 _PAINT_WORDS = {word.lower(): word for word in ("none", "currentColor", "context-fill", "context-stroke")}
-_FONT_SIZES = {"xx-small": "9", "x-small": "10", "small": "13", "medium": "16", "large": "18", "x-large": "24"}
-_FONT_SIZES |= {"xx-large": "32", "smaller": "83.33%", "larger": "120%"}
+FONT_SIZES = {"xx-small": "9", "x-small": "10", "small": "13", "medium": "16", "large": "18", "x-large": "24"}
+FONT_SIZES |= {"xx-large": "32", "smaller": "83.33%", "larger": "120%"}
 _DISPLAYS = "none inline block inline-block flex inline-flex grid list-item run-in compact marker table"
 
 
@@ -133,7 +133,7 @@ INHERITED: dict[str, tuple[Callable[[str], Any], str]] = {
     "color-interpolation": (_one_of("auto", "srgb", "linearrgb"), "sRGB"),
     "color-interpolation-filters": (_one_of("auto", "srgb", "linearrgb"), "linearRGB"),
     "writing-mode": (_any, "horizontal-tb"),
-    "font-size": (lambda text: _size(_FONT_SIZES.get(text.lower(), text)), "16"),
+    "font-size": (lambda text: _size(FONT_SIZES.get(text.lower(), text)), "16"),
 }
 NOT_INHERITED: dict[str, tuple[Callable[[str], Any], str]] = {
     "display": (_display, "inline"),

@@ -25,6 +25,7 @@ class Reading(ABC):
     """Clips, masks and markers hold elements of their own. They draw them through the abstract methods."""
 
     document: Document
+    page_viewport: tuple[float, float]
     pixels_per_unit: float  # of the page
     cutter: Cutter = field(default_factory=Cutter)
     suspects: dict[Reason, str] = field(default_factory=dict)
@@ -47,8 +48,8 @@ class Reading(ABC):
     def own_transform(self, element: Element, context: Context) -> Array: ...
 
     @abstractmethod
-    def object_box(self, element: Element, context: Context) -> Box:
-        """The box of an element's curves in its own user units, whatever their paint."""
+    def object_box(self, element: Element, context: Context, stroked: bool = False) -> Box:
+        """The box of an element's curves in its own user units; with `stroked`, widened by half of its own stroke."""
 
     def suspect(self, reason: Reason, detail: str) -> None:
         """Note something that was only approximated."""

@@ -45,7 +45,7 @@ def read_scene(data: bytes) -> Scene:
 
     page, matrix, viewport = page_of(document.root.attrib, width, height)
     rewrite_root(document, page)
-    walk = Walk(document, width / page.view_box[2] if sized else _SHOWN_AT / max(page.view_box[2:]))
+    walk = Walk(document, viewport, width / page.view_box[2] if sized else _SHOWN_AT / max(page.view_box[2:]))
     layers = walk.draw(document.root, Context(INITIAL_STYLE, viewport, matrix))
     walk.finish()
     return Scene(layers, page, walk.cutter, document.to_text() if document.respelled else as_parsed, walk.suspects)
@@ -66,7 +66,9 @@ def set_size(document: Document, width: float, height: float) -> None:
 def _size_from_content(document: Document, width: float | None, height: float | None) -> tuple[float, float]:
     """A file that states no size gets a page from the origin to the far side of its ink."""
     context = Context(INITIAL_STYLE, (width or _UNSIZED[0], height or _UNSIZED[1]), affine.IDENTITY)
-    boxes = [layer.box for layer in Walk(document, 1).draw(document.root, context) if not layer.blocker]
+    boxes = [
+        layer.box for layer in Walk(document, context.viewport, 1).draw(document.root, context) if not layer.blocker
+    ]
     width, height = (
         side or max([box[axis] for box in boxes if box[axis] > 1e-9] or [default])
         for axis, side, default in zip((2, 3), (width, height), _UNSIZED, strict=True)

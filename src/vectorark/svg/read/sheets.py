@@ -79,7 +79,9 @@ def _rules(document: Document, sheet: Any, depth: int = 0) -> Iterator[Any]:
         raise Rejected(Reason.TOO_DEEP, f"CSS rules are nested more than {MAX_DEPTH} deep")
     for rule in tinycss2.parse_stylesheet(sheet, skip_comments=True, skip_whitespace=True):
         if rule.type == "qualified-rule":
-            yield rule
+            if is_valid := all(token.type != "error" for token in rule.prelude):
+                yield rule
+            document.respelled |= not is_valid
         elif rule.type == "at-rule":
             document.respelled = True
             keyword, prelude = rule.lower_at_keyword, css_text(rule.prelude)

@@ -7,7 +7,7 @@ from vectorark.svg.read.arithmetic import fold
 from vectorark.svg.read.colours import is_legacy_colour, spell_colour
 from vectorark.svg.read.document import Document, Element
 from vectorark.svg.read.lengths import FONT_SIZE, NUMBER, parse_length, resolve
-from vectorark.svg.read.properties import COLOURED, INHERITED, PROPERTIES, Server, parse_property, split_url
+from vectorark.svg.read.properties import COLOURED, FONT_SIZES, INHERITED, PROPERTIES, Server, parse_property, split_url
 
 LENGTHS = frozenset(("x", "y", "width", "height", "cx", "cy", "r", "rx", "ry", "x1", "y1", "x2", "y2"))
 _NEWER_UNIT = re.compile(rf"(?<![0-9.])({NUMBER})(rem|q|ch)\b")
@@ -55,7 +55,7 @@ def _spell_property(name: str, value: str) -> str | None:
     if name in COLOURED and isinstance(parsed, tuple):
         return value if is_legacy_colour(value) else spell_colour(parsed)
     if name.startswith(("stroke-", "font-")):
-        return _spell_length(value.lower())
+        return _spell_length(FONT_SIZES.get(value.lower(), value.lower()))
     if name.startswith("color-interpolation"):
         return value.lower().replace("rgb", "RGB")
     return parsed if isinstance(parsed, str) and parsed.lower() == value.lower() else value

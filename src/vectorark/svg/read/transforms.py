@@ -19,7 +19,7 @@ _SIDES = {"left": "0%", "top": "0%", "center": "50%", "right": "100%", "bottom":
 
 
 @lru_cache(maxsize=4096)
-def parse_transform(text: str, width: float = 0, height: float = 0) -> Array | None:
+def parse_transform(text: str, width: float = 0, height: float = 0, font_size: float = FONT_SIZE) -> Array | None:
     """The matrix, or None if the list is invalid. Percentages are of `width` and `height`."""
     Budget(MAX_LIST, "characters in a list of transforms").spend(len(text))
     if text.strip() in ("", "none"):
@@ -28,7 +28,7 @@ def parse_transform(text: str, width: float = 0, height: float = 0) -> Array | N
     while position < len(text):
         if not (match := _FUNCTION.match(text, position)):
             return None
-        matrix = _matrix(match[1].lower(), parse_quantities(match[2]) or (), width, height)
+        matrix = _matrix(match[1].lower(), parse_quantities(match[2]) or (), width, height, font_size)
         if matrix is None:
             return None
         matrices.append(matrix)
@@ -58,13 +58,13 @@ def as_function(name: str, value: str) -> str:
     return "" if value == "none" else f"{name}({arguments})"
 
 
-def _matrix(name: str, arguments: tuple[Quantity, ...], width: float, height: float) -> Array | None:
+def _matrix(name: str, arguments: tuple[Quantity, ...], width: float, height: float, font_size: float) -> Array | None:
     if name.startswith(("rotate", "skew")):
         values = [number * DEGREES.get(unit, math.nan) for number, unit in arguments]
     else:
         wholes = {"translate": (width, height), "translatex": (width,), "translatey": (height,)}.get(name, ())
         pairs = zip(arguments, chain(wholes, repeat(1)), strict=False)
-        values = [resolve(length, whole, FONT_SIZE) if is_length(length) else math.nan for length, whole in pairs]
+        values = [resolve(length, whole, font_size) if is_length(length) else math.nan for length, whole in pairs]
     if any(map(math.isnan, values)):
         return None
     match name, values:
@@ -99,10 +99,10 @@ def about(matrix: Array, x: float, y: float) -> Array:
     return affine.compose(affine.translation(x, y), matrix, affine.translation(-x, -y))
 
 
-def transform_in(box: Box, transform: str, origin: str) -> Array:
+def transform_in(box: Box, transform: str, origin: str, font_size: float = FONT_SIZE) -> Array:
     """A transform about its `transform-origin`, with percentages and keywords taken from the reference box."""
     width, height = box[2] - box[0], box[3] - box[1]
-    matrix = parse_transform(transform, width, height)
+    matrix = parse_transform(transform, width, height, font_size)
     if matrix is None:
         return affine.IDENTITY
     words = [*origin.lower().split(), "center", "center"][:2]
@@ -111,7 +111,7 @@ def transform_in(box: Box, transform: str, origin: str) -> Array:
     x, y = (parse_length(_SIDES.get(word, word)) for word in words)
     if x is None or y is None:
         return about(matrix, box[0], box[1])
-    return about(matrix, box[0] + resolve(x, width, FONT_SIZE), box[1] + resolve(y, height, FONT_SIZE))
+    return about(matrix, box[0] + resolve(x, width, font_size), box[1] + resolve(y, height, font_size))
 
 
 def spell_matrix(matrix: Array) -> str:

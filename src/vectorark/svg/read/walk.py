@@ -10,7 +10,7 @@ from vectorark.svg.geometry.bounds import Box, curve_box
 from vectorark.svg.geometry.regions import rectangle
 from vectorark.svg.layers import Layer
 from vectorark.svg.read.colours import BLACK
-from vectorark.svg.read.context import BARE, Context
+from vectorark.svg.read.context import BARE, ELSEWHERE, Context
 from vectorark.svg.read.document import Element
 from vectorark.svg.read.effects import EFFECTS, with_effects
 from vectorark.svg.read.markers import draw_markers
@@ -65,22 +65,23 @@ class Walk(Reading):
         return layers
 
     def own_transform(self, element: Element, context: Context) -> Array:
-        transform, origin, box = (
-            element.get("transform"),
-            element.get("transform-origin"),
-            (0.0, 0.0, *context.viewport),
-        )
-        if element.get("transform-box") in ("fill-box", "content-box", "stroke-box", "border-box"):
-            box = self.object_box(element, context)
+        transform, origin = element.get("transform"), element.get("transform-origin")
+        box, reference = (0.0, 0.0, *context.viewport), element.get("transform-box", "view-box")
+        if reference != "view-box":
+            box = self.object_box(element, context, stroked=reference in ("stroke-box", "border-box"))
         elif origin is None and is_attribute_syntax(transform):
             matrix = parse_transform(transform)
             return affine.IDENTITY if matrix is None else matrix
-        matrix = transform_in(box, transform, origin or "0 0")
+        matrix = transform_in(box, transform, origin or "0 0", context.style["font-size"])
         self.respell(element, {"transform": spell_matrix(matrix), "transform-origin": "0 0"})
         return matrix
 
-    def object_box(self, element: Element, context: Context) -> Box:
-        return self._box(element, context, None) or (0, 0, 0, 0)
+    def object_box(self, element: Element, context: Context, stroked: bool = False) -> Box:
+        left, top, right, bottom = self._box(element, context, None) or (0, 0, 0, 0)
+        half = (
+            context.measure(context.style["stroke-width"]) / 2 if stroked and context.style["stroke"] != "none" else 0
+        )
+        return left - half, top - half, right + half, bottom + half
 
     def _box(self, element: Element, context: Context, use: Attributes | None) -> Box | None:
         """A group's box is that of its children's boxes, so it is loose around one that is turned."""
@@ -117,9 +118,11 @@ class Walk(Reading):
         if context.style.get(BARE) == "clip" and target.tag not in SHAPES and target.tag != "text":
             self.respell(element, {"display": "none"})
             return []
-        for side in ("width", "height"):
-            if target.tag == "svg" and not attributes.get(side, "0")[-1].isdigit():  # resvg applies a percentage twice
-                self.respell(element, {side: repr(context.length(attributes, side, "100%"))})
+        for side in ("width", "height") if target.tag == "svg" else ():
+            if (size := context.length(attributes, side, "1")) <= 0:
+                self.respell(element, {"display": "none"})
+            elif not attributes.get(side, "0")[-1].isdigit():  # resvg applies a percentage twice
+                self.respell(element, {side: repr(size)})
         return self.draw(target, context._replace(style={**context.style, **context_paints(context.style)}), attributes)
 
     def viewport(self, element: Element, context: Context, width: float, height: float) -> list[Layer]:
@@ -140,7 +143,7 @@ class Walk(Reading):
         self.segments.spend(len(is_vertex))
         if style["visibility"] != "visible":
             return []
-        if element.tag != "path" and _needs_path_data(attributes, len(is_vertex)):
+        if element.tag != "path" and _needs_path_data(attributes, len(is_vertex), ELSEWHERE in style):
             self.respell(element, {"d": data})
         if BARE in style:
             evenodd = style["clip-rule"] == "evenodd"
@@ -151,8 +154,8 @@ class Walk(Reading):
         return [layer for part in style["paint-order"] for layer in parts.get(part, ())]
 
 
-def _needs_path_data(attributes: Attributes, segments: int) -> bool:
-    """resvg does no arithmetic, and skips a polygon of one point."""
+def _needs_path_data(attributes: Attributes, segments: int, elsewhere: bool) -> bool:
+    """resvg does no arithmetic, skips a polygon of one point, and takes percentages of the viewport in use."""
     if "points" in attributes:
         return segments == 1
-    return any("(" in value for name, value in attributes.items() if name in LENGTHS)
+    return any("(" in value or (elsewhere and "%" in value) for name, value in attributes.items() if name in LENGTHS)
