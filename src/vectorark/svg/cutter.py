@@ -46,8 +46,8 @@ class Cutter:
 
     def _clip_layer(self, layer: Layer, region: Region) -> list[Layer]:
         pieces, untouched = [], True
-        for part in layer.parts:
-            area = part.filled
+        for part in layer.parts():
+            area = part.as_fill()
             if regions.is_sliver(self.combine(area.region, region, DIFFERENCE), SLACK * extent(part.box)):
                 pieces.append(part)
             else:
@@ -56,10 +56,10 @@ class Cutter:
 
     def fade(self, layers: Sequence[Layer], opacity: float) -> list[Layer]:
         """Group opacity, which applies after the layers are composited, as opacities of single layers."""
-        parts = [part for layer in layers for part in layer.parts]
+        parts = [part for layer in layers for part in layer.parts()]
         result = []
         for part, above in zip(parts, self._above(parts), strict=True):
-            covers = [parts[index].filled for index in above]
+            covers = [parts[index].as_fill() for index in above]
             opaque = self.unite([cover.region for cover in covers if cover.alpha == 1])
             pieces = [(part, opacity)]
             for region, alpha in [(opaque, 1.0), *((cover.region, cover.alpha) for cover in covers if cover.alpha < 1)]:
@@ -80,7 +80,7 @@ class Cutter:
         """Under a cover of alpha b, group opacity α leaves α(1 − b) / (1 − αb) for what lies below."""
         if is_empty(cover):
             return [(piece, opacity)]
-        area = piece.filled
+        area = piece.as_fill()
         shared = self.combine(area.region, cover, INTERSECTION)
         if regions.is_sliver(shared, SLACK * extent(piece.box)):
             return [(piece, opacity)]

@@ -66,16 +66,17 @@ class Layer:
         pen = self.pen and self.pen._replace(width=self.pen.width * affine.scale_of(matrix))
         return replace(self, geometry=self.geometry.transformed(matrix), pen=pen)
 
-    @property
     def parts(self) -> list["Layer"]:
         """The fill, then the stroke."""
         return [replace(self, pen=None), replace(self, fill=None)] if self.fill and self.pen else [self]
 
-    @cached_property
-    def filled(self) -> "Layer":
+    def as_fill(self) -> "Layer":
         """A layer of one part, with any stroke turned into its outline."""
-        if not self.pen:
-            return self
+        return self._outline if self.pen else self
+
+    @cached_property
+    def _outline(self) -> "Layer":
+        assert self.pen
         outline = regions.stroke_outline(self.geometry, *self.pen[1:])
         return Layer(outline.geometry, self.pen.colour, None, outline.evenodd, self.blocker)
 

@@ -13,7 +13,7 @@ LUMINANCE = 0.2125, 0.7154, 0.0721
 def mask_levels(cutter: Cutter, content: Sequence[Layer], by_alpha: bool) -> dict[int, Region]:
     """Regions that do not overlap, by how much each lets through, from 1 to 255."""
     levels: dict[int, Region] = {}
-    for colour, run in groupby((part.filled for layer in content for part in layer.parts), lambda area: area.fill):
+    for colour, run in groupby((part.as_fill() for layer in content for part in layer.parts()), lambda area: area.fill):
         assert colour
         *rgb, alpha = colour
         value = 255 if by_alpha else sum(weight * channel for weight, channel in zip(LUMINANCE, rgb, strict=True))

@@ -107,6 +107,8 @@ def _dashes(reading: Reading, element: Element, geometry: Geometry, context: Con
     pattern = [context.measure(dash) for dash in context.style["stroke-dasharray"]]
     pattern *= 1 + len(pattern) % 2
     if not sum(pattern[1::2]):
+        if sum(pattern):  # resvg would still cut it up, past any limit
+            reading.respell(element, {"stroke-dasharray": "none"})
         return ()
     points, starts = flatten(geometry, extent(curve_box(geometry)) / 1e5 or 1)
     length = float(np.delete(np.hypot(*np.diff(points, axis=0).T), starts[1:-1] - 1).sum())
