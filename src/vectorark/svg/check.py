@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import cv2
+import numpy as np
 
 from vectorark.kernels import Array
 from vectorark.svg import affine
-from vectorark.svg.compare import difference
+from vectorark.svg.compare import differing_pixels
 from vectorark.svg.drawing import FRAME, Drawing
 from vectorark.svg.geometry.bounds import Box
 from vectorark.svg.geometry.rasterise import paint_shapes
@@ -16,7 +17,6 @@ from vectorark.svg.reference import render_page
 from vectorark.svg.write import write_svg
 
 SIZE = 128
-LIMIT = 0.35  # see `compare`
 SUPERSAMPLING = 4
 CLOSE_UP_BELOW = 0.6  # a drawing that takes less of its page is checked close up as well
 
@@ -32,15 +32,23 @@ class Window(NamedTuple):
 def mismatch(drawing: Drawing, reference: str) -> str | None:
     """Where the drawing differs from the reference, in words, or None."""
     for window in _windows(drawing):
-        if difference(_painted(drawing, window), render_page(reference, *window)).score <= LIMIT:
+        doubtful = differing_pixels(_painted(drawing, window), render_page(reference, *window))
+        if not doubtful.any():
             continue
         # Two renderers disagree on slivers, seams and hairlines. One renderer, supersampled, does not.
-        ours = _supersampled(write_svg(drawing, on_page=True), window)
-        score, x, y = difference(ours, _supersampled(reference, window))
-        if score > LIMIT:
-            left, top, right, bottom = window.page
+        part = _around(doubtful, window)
+        ours = _supersampled(write_svg(drawing, on_page=True), part)
+        for y, x in np.argwhere(differing_pixels(ours, _supersampled(reference, part))):
+            left, top, right, bottom = part.page
             return f"{(x - left) / (right - left):.0%} across and {(y - top) / (bottom - top):.0%} down the page"
     return None
+
+
+def _around(pixels: Array, window: Window) -> Window:
+    """The part of a window that holds the marked pixels and their surroundings."""
+    x, y, width, height = cv2.boundingRect(cv2.dilate(pixels.view(np.uint8), np.ones((5, 5), np.uint8)))
+    left, top, right, bottom = window.page
+    return Window((left - x, top - y, right - x, bottom - y), width, height)
 
 
 def _windows(drawing: Drawing) -> Iterator[Window]:
