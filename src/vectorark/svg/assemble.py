@@ -74,7 +74,7 @@ def _replaced(layers: Sequence[Layer], chosen: Array, replacement: Callable[[Lay
 
 
 def _outlined(layer: Layer) -> list[Layer]:
-    return [area for part in layer.parts if not is_empty((area := part.as_fill()).region)]
+    return [area for part in layer.parts() if not is_empty((area := part.as_fill()).region)]
 
 
 def _untangled(layer: Layer, exact: bool) -> list[Layer]:
