@@ -1,10 +1,12 @@
 """Read a finished dataset: a folder of Arrow IPC streams named `<split>-*.arrow`."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from vectorark.tables.errors import BuildError
 
@@ -19,6 +21,25 @@ def read_split(folder: str | Path, split: str) -> pa.Table:
     shards = _shards(folder)
     tables = [_read(shard) for shard in shards if shard.name.startswith(f"{split}-")]
     return pa.concat_tables(tables) if tables else _read(shards[0]).schema.empty_table()
+
+
+def read_ledger(folder: str | Path, columns: Sequence[str] | None = None, filters: Any = None) -> pa.Table:
+    """Every input's outcome. `columns` and `filters` are as in `pyarrow.parquet.read_table`."""
+    names = list_files(folder, ".parquet")
+    if not names:
+        raise BuildError(f"{folder} holds no ledger; run `dvc repro render` or `dvc pull`")
+    files = (pa.BufferReader(read_file(folder, name)) for name in names)
+    return pa.concat_tables(pq.read_table(file, columns=columns, filters=filters) for file in files)
+
+
+def list_files(folder: str | Path, suffix: str = ".arrow") -> list[str]:
+    """The names of an output's data files, in order, whether it holds them or lists them in an object store."""
+    return sorted(file.name for file in Path(folder).glob(f"*{suffix}"))
+
+
+def read_file(folder: str | Path, name: str) -> pa.Buffer:
+    """One of `list_files`, unchecked."""
+    return pa.memory_map(str(Path(folder, name))).read_buffer()
 
 
 def dataset_digest(folder: str | Path) -> str:

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import pyarrow as pa
 
@@ -23,6 +23,12 @@ LAYOUT = "v1"
 
 class Damaged(BuildError):
     """A stored file is missing, or is not what its name says."""
+
+
+class Stored(NamedTuple):
+    digest: str
+    size: int
+    written: float  # seconds since the epoch
 
 
 def digest_of(value: Any) -> str:
@@ -83,6 +89,15 @@ class Store:
         except Damaged:
             return False
         return True
+
+    def objects(self) -> Iterator[Stored]:
+        for file in (self.root / "objects").glob("*/*"):
+            status = file.stat()
+            yield Stored(file.name, status.st_size, status.st_mtime)
+
+    def delete(self, digest: str) -> None:
+        """Lock the store first. A record whose file is gone is never used."""
+        self.path(digest).unlink(missing_ok=True)
 
     def adopt(self, file: Path, digest: str) -> None:
         """Take in an output that came by `dvc pull` or `dvc checkout`, so that workers need only the store."""
