@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from vectorark.model.params import TrainParams
+from vectorark.model.record import read_record
 from vectorark.model.training import train_checkpoint
-from vectorark.model.vectorizer import read_record
 from vectorark.tables.dataset import dataset_digest
 
 PROJECT = Path(__file__).parents[2]

@@ -6,7 +6,8 @@ import torch
 from PIL import Image
 from transformers import AutoModelForImageTextToText
 
-from vectorark.model.vectorizer import RECORD, Vectorizer, read_record
+from vectorark.model.record import RECORD, read_record
+from vectorark.model.vectorizer import Vectorizer
 from vectorark.tables.errors import BuildError
 
 

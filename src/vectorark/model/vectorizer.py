@@ -12,10 +12,7 @@ import torch
 from PIL import Image
 from transformers import AutoTokenizer, GotOcr2ImageProcessorPil, InternVLForConditionalGeneration
 
-from vectorark.tables.errors import BuildError
-
-FORMAT_VERSION = 1
-RECORD = "vectorark.json"
+from vectorark.model.record import FORMAT_VERSION, RECORD, read_record
 
 
 @dataclass(frozen=True)
@@ -56,18 +53,6 @@ class Vectorizer:
             AutoTokenizer.from_pretrained(folder),
             GotOcr2ImageProcessorPil.from_pretrained(folder),
         )
-
-
-def read_record(folder: Path) -> dict[str, Any]:
-    """What made the checkpoint: its data, parameters and parent."""
-    if not (folder / RECORD).is_file():
-        raise BuildError(f"{folder} holds no finished checkpoint ({RECORD} is missing); run `dvc repro train`")
-    record: dict[str, Any] = json.loads((folder / RECORD).read_text())
-    if record["format_version"] > FORMAT_VERSION:
-        raise BuildError(
-            f"checkpoint format {record['format_version']} is not known to this release; upgrade vectorark"
-        )
-    return record
 
 
 def best_device() -> torch.device:

@@ -1,0 +1,54 @@
+"""What a checkpoint says about itself: what made it, and the rows that went into it. Reading these needs no torch."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from vectorark.tables.dataset import digest_of_listing, file_digest
+from vectorark.tables.errors import BuildError
+
+FORMAT_VERSION = 1
+RECORD = "vectorark.json"
+TRAINED = "trained.parquet"
+TRAINED_SCHEMA = pa.schema(
+    [("id", pa.string()), ("sha256", pa.string()), ("fingerprint", pa.binary())],
+    {"vectorark.format": str(FORMAT_VERSION)},
+)
+
+
+def read_record(folder: Path) -> dict[str, Any]:
+    """What made the checkpoint: its data, parameters and parent."""
+    if not (folder / RECORD).is_file():
+        raise BuildError(f"{folder} holds no finished checkpoint ({RECORD} is missing); run `dvc repro train`")
+    record: dict[str, Any] = json.loads((folder / RECORD).read_text())
+    if record["format_version"] > FORMAT_VERSION:
+        raise BuildError(
+            f"checkpoint format {record['format_version']} is not known to this release; upgrade vectorark"
+        )
+    return record
+
+
+def read_trained(folder: Path) -> pa.Table:
+    """The `id`, `sha256` and `fingerprint` of every row in the train split of the checkpoint or of an ancestor."""
+    try:
+        return pq.ParquetFile(folder / TRAINED).read()
+    except (FileNotFoundError, pa.ArrowInvalid):
+        raise BuildError(f"{folder} does not say what it was trained on: {TRAINED} is missing or damaged") from None
+
+
+def write_trained(folder: Path, rows: pa.Table, parent: Path | None) -> None:
+    names = TRAINED_SCHEMA.names
+    tables = [rows.select(names), *([read_trained(parent)] if parent else [])]
+    every = pa.concat_tables(table.cast(TRAINED_SCHEMA) for table in tables)
+    distinct = every.group_by(names).aggregate([]).sort_by([(name, "ascending") for name in names])
+    folder.mkdir(parents=True, exist_ok=True)
+    pq.write_table(distinct.cast(TRAINED_SCHEMA).combine_chunks(), folder / TRAINED, use_dictionary=False)
+
+
+def checkpoint_digest(folder: Path) -> str:
+    """A SHA-256 of the names and bytes of all its files. A child's record names its parent by this."""
+    read_record(folder)
+    return digest_of_listing((file.name, file_digest(file)) for file in folder.iterdir() if file.is_file())
