@@ -36,6 +36,25 @@ def test_cut_layers_composite_as_the_group_does(effect, seed):
     assert not thick.any()
 
 
+def test_a_translucent_shape_of_one_colour_stays_one_shape():
+    scene = read_scene(
+        b'<svg viewBox="0 0 9 9"><circle cx="4" cy="4" r="3" fill="red" stroke="red" opacity=".5"/></svg>'
+    )
+    assert [(layer.fill, layer.pen) for layer in scene.layers] == [((255, 0, 0, 0.5), None)]
+    assert scene.layers[0].box == pytest.approx((0.5, 0.5, 7.5, 7.5), abs=0.01)
+
+
+def test_pieces_that_share_edges_are_cut_again_without_spilling():
+    """Skia's intersection of two of these takes in the whole red square."""
+    inner = (
+        '<circle cx="62" cy="62" r="28" fill="blue" stroke="green" stroke-width="10"/>'
+        '<rect x="40" width="20" height="100" fill="gold" fill-opacity=".5" stroke="#27c"/>'
+    )
+    body = f'<g opacity=".7"><rect x="10" y="10" width="50" height="50" fill="red"/><g opacity=".6">{inner}</g></g>'
+    drawing = assemble(read_scene(f'<svg viewBox="0 0 100 100">{body}</svg>'.encode()))
+    assert render_svg(write_svg(drawing, on_page=True).encode(), 100)[20, 20, 3] == pytest.approx(0.7 * 255, abs=1)
+
+
 @pytest.mark.parametrize("spread", [(100, 10), (10, 100)])
 def test_the_sweep_finds_the_pairs_that_brute_force_finds(spread):
     rng = np.random.default_rng(0)

@@ -97,6 +97,8 @@ REJECTED = {
     "viewer's units": (svg('<rect width="50vw" height="9"/>'), Reason.UNSUPPORTED_STYLE),
     "rounded page": (svg(SQUARE.format(""), 'style="border-radius:50%"'), Reason.UNSUPPORTED_STYLE),
     "perspective": (svg(SQUARE.format('style="transform:rotateY(40deg)"')), Reason.UNSUPPORTED_STYLE),
+    "a shape that overflows resvg": (svg('<circle r="1e9"/>'), Reason.BAD_GEOMETRY),
+    "a page as thin as a line": (svg(SQUARE.format(""), 'width="256" height="1e-9"'), Reason.BAD_GEOMETRY),
     "huge number": (svg('<circle r="1e99"/>'), Reason.BAD_GEOMETRY),
 }
 

@@ -56,7 +56,7 @@ class Cutter:
 
     def fade(self, layers: Sequence[Layer], opacity: float) -> list[Layer]:
         """Group opacity, which applies after the layers are composited, as opacities of single layers."""
-        parts = [part for layer in layers for part in layer.parts()]
+        parts = [part for layer in layers for part in self._seamless_parts(layer)]
         result = []
         for part, above in zip(parts, self._above(parts), strict=True):
             covers = [parts[index].as_fill() for index in above]
@@ -66,6 +66,12 @@ class Cutter:
                 pieces = [cut for piece, share in pieces for cut in self._under(piece, share, region, alpha)]
             result += [piece.faded(share) for piece, share in pieces]
         return result
+
+    def _seamless_parts(self, layer: Layer) -> list[Layer]:
+        """A fill and a stroke of one opaque colour are one area. Cut apart, they would show a seam."""
+        if layer.pen and layer.pen.colour == layer.fill and layer.alpha == 1:
+            return layer.filling(self.unite([part.as_fill().region for part in layer.parts()]))
+        return layer.parts()
 
     def _above(self, layers: Sequence[Layer]) -> list[list[int]]:
         """For each layer, the later ones whose boxes overlap its own."""

@@ -1,15 +1,22 @@
 """Any SVG file into a drawing that is known to look the same."""
 
+import numpy as np
+
 from vectorark.rejection import Reason, Rejected
 from vectorark.svg.assemble import assemble
 from vectorark.svg.check import mismatch
 from vectorark.svg.drawing import Drawing
-from vectorark.svg.read.scene import read_scene
+from vectorark.svg.geometry.bounds import extent, overlap
+from vectorark.svg.read.limits import MAX_REACH
+from vectorark.svg.read.scene import Scene, read_scene
+
+_BLAME = Reason.FILTER, Reason.BLEND_MODE, Reason.GRADIENT, Reason.RENDER_MISMATCH
 
 
 def normalise(data: bytes) -> Drawing:
     """Raises `Rejected`, naming the cause, for a file that cannot be represented."""
     scene = read_scene(data)
+    _check_reach(scene)
     try:
         drawing = assemble(scene)
     except Rejected as rejection:
@@ -27,4 +34,14 @@ def normalise(data: bytes) -> Drawing:
     raise Rejected(reason, f"{detail} ({where})")
 
 
-_BLAME = Reason.FILTER, Reason.BLEND_MODE, Reason.GRADIENT, Reason.RENDER_MISMATCH
+def _check_reach(scene: Scene) -> None:
+    """resvg counts pixels in 32 bits. A shape that crosses the page and overflows them can abort the process."""
+    x, y, width, height = scene.page.view_box
+    limit = MAX_REACH * min(width, height)
+    points = np.concatenate([[[[x, y]] * 4], *(layer.geometry.segments for layer in scene.layers)])
+    pen = max((layer.pen.width for layer in scene.layers if layer.pen), default=0)
+    if max(width, height, np.abs(points - (x, y)).max() + pen) > limit and any(
+        overlap(layer.box, (x, y, x + width, y + height)) and max(width, height, extent(layer.box)) > limit
+        for layer in scene.layers
+    ):
+        raise Rejected(Reason.BAD_GEOMETRY, f"a shape or the page is over {MAX_REACH:g} times the page's shorter side")

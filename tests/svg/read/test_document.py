@@ -17,6 +17,7 @@ def file(name: str, label: str = "") -> str:
         ("latin-1", "ISO-8859-1", "é"),
         ("cp1252", "iso-8859-1", "€"),
         ("cp1251", "windows-1251", "слой"),
+        ("cp850", "IBM850", "é"),
         ("cp932", "Shift_JIS", "図①"),
         ("gbk", "GB2312", "圖层"),
         ("big5", "Big5", "圖層"),

@@ -126,6 +126,8 @@ def _by_skia(a: Region, b: Region, operation: Operation) -> Region | None:
     except pathops.PathOpsError:
         return None
     result = _from_skia(path)
+    if not is_empty(result) and max(abs(side - WORKING_SIZE / 2) for side in path.bounds) > WORKING_SIZE / 2 + 1:
+        return None  # the right result lies within the grid
     expected = operation.on_grid(_sampled(*a), _sampled(*b))
     # A few samples lie so near a boundary that they fall either way.
     allowed = 1 + np.count_nonzero(expected[1:] != expected[:-1]) / 100

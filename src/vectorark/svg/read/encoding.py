@@ -24,6 +24,7 @@ _SIGNATURES = {
     b"\0<": "utf-16-be",
 }
 _SIGNATURE = re.compile(b"|".join(map(re.escape, _SIGNATURES)))
+_DOS_PAGE = re.compile("(cp|ibm)(437|775|85[0257]|86[0-59])")
 _DECLARATION = re.compile(rb"""\s*<\?xml\s[^>]{0,200}?encoding\s*=\s*["']([\w.:-]+)""")
 
 
@@ -33,11 +34,18 @@ def to_utf8(data: bytes) -> bytes:
     if signature := _SIGNATURE.match(data):
         data = data.decode(_SIGNATURES[signature[0]], "replace").encode()
     elif declaration := _DECLARATION.match(data):
-        # Browsers' table of labels knows that "Shift_JIS" and "GB2312" are written by their larger Windows sets.
-        encoding = webencodings.lookup(declaration[1].decode())
-        if encoding and not encoding.name.startswith("utf"):
-            data = encoding.codec_info.decode(data, "replace")[0].encode()
+        data = _transcoded(data, declaration[1].decode().lower())
     return data.lstrip()
+
+
+def _transcoded(data: bytes, label: str) -> bytes:
+    """Browsers' table of labels knows that "Shift_JIS" and "GB2312" are written in their larger Windows sets.
+
+    It lacks the DOS code pages. Any other label is taken as UTF-8, which the parser checks.
+    """
+    if (encoding := webencodings.lookup(label)) and not encoding.name.startswith("utf"):
+        return encoding.codec_info.decode(data, "replace")[0].encode()
+    return data.decode(label, "replace").encode() if _DOS_PAGE.fullmatch(label) else data
 
 
 def _unpacked(data: bytes) -> bytes:

@@ -16,6 +16,7 @@ MAX_LIST = 2**16  # characters in a list of transforms, dashes or other numbers,
 MAX_VALUE = 4096  # characters in a CSS value that has variables or arithmetic
 MAX_LENGTH = 500_000  # of all contours, in frame units
 MAX_COORDINATE = 1e15
+MAX_REACH = 1e6  # the size of a shape that crosses the page, in shorter sides of the page
 
 
 class Budget:
