@@ -1,6 +1,7 @@
 """Reject long texts and duplicates, and give every other row its tier and split."""
 
 from vectorark.pipeline.curate import signature_of, tier_of
+from vectorark.pipeline.fingerprint import fingerprint
 from vectorark.pipeline.identity import split_of
 from vectorark.pipeline.rows import Curated, Fitted
 from vectorark.pipeline.stage import run_stage
@@ -15,8 +16,9 @@ def curate_row(row: Fitted, params: CurateParams) -> Curated:
     tokens = count_tokens(row.polygons)
     if tokens > params.max_tokens:
         raise Rejected(Reason.TOO_MANY_TOKENS, f"{tokens:,} tokens, and the limit is {params.max_tokens:,}")
-    signature = signature_of(row.polygons, Drawing.from_bytes(row.drawing).paints)
-    return Curated(tier_of(row.primitives, params), split_of(row.sha256), tokens, signature)
+    drawing = Drawing.from_bytes(row.drawing)
+    signature = signature_of(row.polygons, drawing.paints)
+    return Curated(tier_of(row.primitives, params), split_of(row.sha256), tokens, signature, fingerprint(drawing))
 
 
 if __name__ == "__main__":

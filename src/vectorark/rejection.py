@@ -30,6 +30,11 @@ class Reason(StrEnum):
 
     # The dataset
     DUPLICATE = "duplicate"
+    NEAR_DUPLICATE = "near-duplicate"
+    BENCHMARK = "benchmark"
+    LICENCE = "licence"
+    TAKEN_DOWN = "taken-down"
+    EXCLUDED = "excluded"
     TOO_MANY_TOKENS = "too-many-tokens"
     OUTLINE_MISMATCH = "outline-mismatch"
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import click
 from ruamel.yaml import YAML, CommentedMap
 
+from vectorark.pipeline import takedowns
 from vectorark.tables.quarantine import HEADER
 
 # pyproject.toml puts the same paths into the wheel.
@@ -33,7 +34,7 @@ def init(folder: Path, sources: Sequence[Path]) -> None:
     for source in sources:
         if folder.resolve().is_relative_to(source.resolve()):
             raise click.ClickException(f"the project cannot lie inside its source {source}; choose another DIR")
-    if taken := [name for name in (*PROJECT, "quarantine") if (folder / name).exists()]:
+    if taken := [name for name in (*PROJECT, "quarantine", takedowns.TAKEDOWNS.name) if (folder / name).exists()]:
         raise click.ClickException(f"{folder} already has {', '.join(taken)}; choose another DIR")
     try:
         subprocess.run(["git", "init", "--quiet", "--", folder], check=True)
@@ -64,6 +65,7 @@ def _copy_project(folder: Path) -> None:
     (folder / "quarantine").mkdir()
     for stage in _QUARANTINED_STAGES:
         (folder / "quarantine" / f"{stage}.jsonl").write_text(HEADER + "\n")
+    (folder / takedowns.TAKEDOWNS).write_text(takedowns.HEADER + "\n")
     with (folder / ".gitignore").open("a") as ignored:
         ignored.write("\n" * (ignored.tell() > 0) + _IGNORED)
 

@@ -32,6 +32,7 @@ class Curated(NamedTuple):
     split: str
     tokens: int
     signature: str  # equal for duplicates
+    fingerprint: bytes  # close for near-duplicates
 
 
 class Image(NamedTuple):

@@ -1,0 +1,71 @@
+"""A picture's fingerprint: how much boundary between colours lies near each point of a grid.
+
+Which colours they are does not count, nor how the picture is divided into paths, fills and strokes. Takedown lists and
+checkpoints hold fingerprints for good, so nothing here may change without a new VERSION.
+"""
+
+import numpy as np
+
+from vectorark.kernels import Array, kernel
+from vectorark.svg.drawing import FRAME, Drawing, Geometry
+from vectorark.svg.geometry.edges import paint_edges
+from vectorark.svg.geometry.scan import SUBPIXELS, spans
+
+_SIZE = 256  # pixels a side
+_BAND = 4  # pixel rows whose boundaries are counted together
+_FLATNESS = 0.1  # frame units
+
+
+def fingerprint(drawing: Drawing) -> bytes:
+    """Of a drawing in the 128 frame, as `normalise` gives it."""
+    counts = _boundaries(_colours(drawing.geometry, drawing.paints))
+    coarse = _COARSE_GAIN * np.sqrt(_gathered(counts, _COARSE) + _COARSE_FLOOR)
+    fine = _FINE_GAIN * (np.sqrt(_gathered(counts, _FINE) + _FINE_FLOOR) - np.sqrt(_FINE_FLOOR))
+    return np.concatenate([coarse.ravel(), fine.ravel()]).clip(max=255).astype(np.uint8).tobytes()
+
+
+def _tents(points: int, samples: int) -> Array:
+    """(points, samples) whole weights out of 256, falling from each point of the grid to nothing at the next."""
+    places = (np.arange(samples) + 0.5) / samples * (points - 1)
+    return np.rint(256 * (1 - np.abs(places - np.arange(points)[:, None])).clip(min=0))
+
+
+_COARSE, _FINE = ((_tents(points, _SIZE // _BAND), _tents(points, _SIZE).T) for points in (4, 12))
+_COARSE_GAIN, _COARSE_FLOOR, _FINE_GAIN, _FINE_FLOOR = 10.0, 16.0, 16.0, 4.0
+
+
+def _gathered(counts: Array, tents: tuple[Array, Array]) -> Array:
+    """Frame units of boundary at each point. The sums are whole numbers, so no processor rounds them."""
+    return tents[0] @ counts @ tents[1] * (FRAME / _SIZE / 256**2)
+
+
+@kernel
+def _colours(geometry: Geometry, paints: Array) -> Array:
+    """A number for the colour at each pixel's centre. A translucent paint mixes its number with the one below."""
+    pixels, scale = np.zeros((_SIZE, _SIZE), np.uint32), _SIZE / FRAME
+    for shape in range(len(paints)):
+        for stroke in (False, True):
+            rgba = paints[shape].stroke if stroke else paints[shape].fill
+            if rgba[3]:
+                colour = rgba[0] + rgba[1] * 2**8 + rgba[2] * 2**16 + rgba[3] * 2**24
+                below = 0 if rgba[3] == 255 else 31
+                runs = spans(paint_edges(geometry, shape, paints, stroke, _FLATNESS), False, scale, scale, _SIZE, _SIZE)
+                for i in range(len(runs)):
+                    left, right = (runs[i, 1] + SUBPIXELS // 2) >> 8, (runs[i, 2] + SUBPIXELS // 2) >> 8
+                    run = pixels[runs[i, 0], left:right]
+                    for x in range(len(run)):
+                        run[x] = run[x] * below + colour
+    return pixels
+
+
+@kernel
+def _boundaries(pixels: Array) -> Array:
+    """By band and column, how many pixels differ from the next one across, and how many from the next one down."""
+    counts = np.zeros((2, _SIZE // _BAND, _SIZE))
+    for y in range(_SIZE - 1):
+        row, under, across, down = pixels[y], pixels[y + 1], counts[0, y // _BAND], counts[1, y // _BAND]
+        for x in range(_SIZE - 1):
+            across[x] += row[x] != row[x + 1]
+        for x in range(_SIZE):
+            down[x] += row[x] != under[x]
+    return counts
