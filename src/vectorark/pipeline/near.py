@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +16,7 @@ FINGERPRINT_VERSION = 1
 FINGERPRINT_BYTES = 320
 REACH = 10
 
-Fingerprints = Array | Sequence[bytes] | pa.Array | pa.ChunkedArray
+Fingerprints: TypeAlias = Array | Sequence[bytes] | pa.Array | pa.ChunkedArray
 
 
 def as_array(fingerprints: Fingerprints) -> Array:

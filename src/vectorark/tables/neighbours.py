@@ -39,7 +39,7 @@ def _neighbours(queries: Array, rows: Array, reach: int, first_only: bool) -> Ar
         return np.empty((0, 2), np.int64)
     if queries.shape[1] != rows.shape[1] or rows.shape[1] % _BLOCK:
         raise ValueError(f"rows of {queries.shape[1]} and {rows.shape[1]} bytes; both need one multiple of {_BLOCK}")
-    queries, rows = (np.require(array, np.uint8, "CW") for array in (queries, rows))
+    queries, rows = (np.require(array, np.uint8, ["C", "W"]) for array in (queries, rows))
     indices = np.arange(len(rows))
     nodes = _grow(rows, indices, np.zeros(2 * len(rows), _NODE))
     # Queries that end in one leaf walk much the same nodes, which then stay in the processor's cache.
