@@ -14,7 +14,7 @@ from vectorark.svg.write import write_svg
 def shapes(rng: np.random.Generator, count: int) -> str:
     def shape() -> str:
         x, y, size = rng.uniform(10, 80), rng.uniform(10, 80), rng.uniform(5, 25)
-        paint = f'fill="#{rng.bytes(3).hex()}" fill-opacity="{rng.choice([1, 1, 0.5])}"'
+        paint = f'fill="#{rng.choice(["c33", "3c3", "888"])}" fill-opacity="{rng.choice([1, 1, 0.5])}"'
         paint += f' stroke="#{rng.bytes(3).hex()}" stroke-width="4"' * int(rng.random() < 0.3)
         if rng.random() < 0.5:
             return f'<circle cx="{x}" cy="{y}" r="{size}" {paint}/>'
@@ -42,6 +42,12 @@ def test_a_translucent_shape_of_one_colour_stays_one_shape():
     )
     assert [(layer.fill, layer.pen) for layer in scene.layers] == [((255, 0, 0, 0.5), None)]
     assert scene.layers[0].box == pytest.approx((0.5, 0.5, 7.5, 7.5), abs=0.01)
+
+
+def test_shapes_of_one_colour_are_joined_only_where_they_overlap():
+    discs = "".join(f'<circle cx="{x}" cy="{y}" r="10"/>' for x, y in [(20, 20), (30, 20), (40, 20), (56, 36)])
+    layers = read_scene(f'<svg viewBox="0 0 99 99"><g opacity=".5">{discs}</g></svg>'.encode()).layers
+    assert np.round([layer.box for layer in layers], 2).tolist() == [[10, 10, 50, 30], [46, 26, 66, 46]]
 
 
 def test_pieces_that_share_edges_are_cut_again_without_spilling():

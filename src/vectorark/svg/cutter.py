@@ -12,6 +12,8 @@ from vectorark.svg.geometry.regions import DIFFERENCE, INTERSECTION, UNION, Oper
 from vectorark.svg.layers import SLACK, Layer, is_within
 from vectorark.svg.read.limits import MAX_CUTS, Budget
 
+MAX_JOINED = 200  # segments; to join a long chain of shapes, one at a time, would take quadratic time
+
 
 class Cutter:
     """Boolean operations on one file's layers, within its limit."""
@@ -56,22 +58,31 @@ class Cutter:
 
     def fade(self, layers: Sequence[Layer], opacity: float) -> list[Layer]:
         """Group opacity, which applies after the layers are composited, as opacities of single layers."""
-        parts = [part for layer in layers for part in self._seamless_parts(layer)]
-        result = []
-        for part, above in zip(parts, self._above(parts), strict=True):
-            covers = [parts[index].as_fill() for index in above]
-            opaque = self.unite([cover.region for cover in covers if cover.alpha == 1])
-            pieces = [(part, opacity)]
-            for region, alpha in [(opaque, 1.0), *((cover.region, cover.alpha) for cover in covers if cover.alpha < 1)]:
-                pieces = [cut for piece, share in pieces for cut in self._under(piece, share, region, alpha)]
-            result += [piece.faded(share) for piece, share in pieces]
+        parts = [part for layer in layers for part in layer.parts()]
+        aboves, result = self._above(parts), []
+        for part, above in zip(parts, aboves, strict=True):
+            if above and (joined := self._joined(part, parts[above[0]])):
+                parts[above[0]], aboves[above[0]] = joined, sorted({*aboves[above[0]], *above[1:]})
+            else:
+                result += self._faded_under(part, opacity, [parts[index].as_fill() for index in above])
         return result
 
-    def _seamless_parts(self, layer: Layer) -> list[Layer]:
-        """A fill and a stroke of one opaque colour are one area. Cut apart, they would show a seam."""
-        if layer.pen and layer.pen.colour == layer.fill and layer.alpha == 1:
-            return layer.filling(self.unite([part.as_fill().region for part in layer.parts()]))
-        return layer.parts()
+    def _joined(self, part: Layer, cover: Layer) -> Layer | None:
+        """Two that overlap in one opaque colour, as one area. Cut apart, they would show a seam."""
+        below, above = part.as_fill(), cover.as_fill()
+        is_small = len(below.geometry.segments) < MAX_JOINED
+        if below.fill != above.fill or below.alpha < 1 or part.blocker or cover.blocker or not is_small:
+            return None
+        if regions.is_sliver(self.combine(below.region, above.region, INTERSECTION), SLACK * extent(part.box)):
+            return None
+        return next(iter(above.filling(self.combine(below.region, above.region, UNION))), None)
+
+    def _faded_under(self, part: Layer, opacity: float, covers: Sequence[Layer]) -> list[Layer]:
+        opaque = self.unite([cover.region for cover in covers if cover.alpha == 1])
+        pieces = [(part, opacity)]
+        for region, alpha in [(opaque, 1.0), *((cover.region, cover.alpha) for cover in covers if cover.alpha < 1)]:
+            pieces = [cut for piece, share in pieces for cut in self._under(piece, share, region, alpha)]
+        return [piece.faded(share) for piece, share in pieces]
 
     def _above(self, layers: Sequence[Layer]) -> list[list[int]]:
         """For each layer, the later ones whose boxes overlap its own."""

@@ -40,8 +40,8 @@ def _check_reach(scene: Scene) -> None:
     limit = MAX_REACH * min(width, height)
     points = np.concatenate([[[[x, y]] * 4], *(layer.geometry.segments for layer in scene.layers)])
     pen = max((layer.pen.width for layer in scene.layers if layer.pen), default=0)
-    if max(width, height, np.abs(points - (x, y)).max() + pen) > limit and any(
-        overlap(layer.box, (x, y, x + width, y + height)) and max(width, height, extent(layer.box)) > limit
-        for layer in scene.layers
-    ):
+    page = x, y, x + width, y + height
+    crossing = (layer.box for layer in scene.layers if overlap(layer.box, page))
+    reach = max(map(extent, crossing), default=0) if np.abs(points - (x, y)).max() > limit / 2 else 0
+    if max(width, height, pen, reach) > limit:
         raise Rejected(Reason.BAD_GEOMETRY, f"a shape or the page is over {MAX_REACH:g} times the page's shorter side")
