@@ -61,6 +61,8 @@ def test_only_what_cannot_be_seen_is_dropped(below, shapes):
         ("M20 50H50v.01H80", "miter", False),
         ("M20 50H50h.01H80", "miter", True),
         ("M20 20H80V80", "miter", True),
+        ("M48 50C48 47 52 47 52 50", "round", False),
+        ("M20 50C20 10 80 10 80 50", "round", True),
     ],
 )
 def test_a_stroke_that_hangs_on_a_cusp_or_a_speck_becomes_a_fill(data, join, stays):

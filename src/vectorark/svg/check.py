@@ -17,7 +17,8 @@ from vectorark.svg.reference import render_page
 from vectorark.svg.write import write_svg
 
 SIZE = 128
-SUPERSAMPLING = 4
+SUPERSAMPLING = 4, 12
+SEAM = 128  # levels: the most that a seam changes a pixel that is not supersampled
 CLOSE_UP_BELOW = 0.6  # a drawing that takes less of its page is checked close up as well
 
 
@@ -33,13 +34,18 @@ def mismatch(drawing: Drawing, reference: str) -> str | None:
     """Where the drawing differs from the reference, in words, or None."""
     for window in _windows(drawing):
         doubtful = differing_pixels(_painted(drawing, window), render_page(reference, *window))
-        if not doubtful.any():
-            continue
-        # Two renderers disagree on slivers, seams and hairlines. One renderer, supersampled, does not.
-        part = _around(doubtful, window)
-        ours = _supersampled(write_svg(drawing, on_page=True), part)
-        for y, x in np.argwhere(differing_pixels(ours, _supersampled(reference, part))):
-            left, top, right, bottom = part.page
+        # Two renderers disagree on slivers and hairlines; one renderer does not. Seams between shapes that only touch
+        # fade as the picture is supersampled, while anything that is really wrong stays as it is.
+        for factor in SUPERSAMPLING:
+            if not doubtful.any():
+                break
+            window = _around(doubtful, window)
+            ours, theirs = (_supersampled(svg, window, factor) for svg in (write_svg(drawing, on_page=True), reference))
+            doubtful = differing_pixels(ours, theirs)
+            if cv2.absdiff(ours, theirs)[doubtful].max(initial=0) > SEAM / factor:
+                break
+        for y, x in np.argwhere(doubtful):
+            left, top, right, bottom = window.page
             return f"{(x - left) / (right - left):.0%} across and {(y - top) / (bottom - top):.0%} down the page"
     return None
 
@@ -70,7 +76,7 @@ def _painted(drawing: Drawing, window: Window) -> Array:
     return paint_shapes(placed.geometry, placed.paints, 1.0, window.width, window.height, 4)
 
 
-def _supersampled(svg: str, window: Window) -> Array:
-    left, top, right, bottom = (side * SUPERSAMPLING for side in window.page)
-    image = render_page(svg, (left, top, right, bottom), window.width * SUPERSAMPLING, window.height * SUPERSAMPLING)
+def _supersampled(svg: str, window: Window, factor: int) -> Array:
+    left, top, right, bottom = (side * factor for side in window.page)
+    image = render_page(svg, (left, top, right, bottom), window.width * factor, window.height * factor)
     return cv2.resize(image, (window.width, window.height), interpolation=cv2.INTER_AREA)

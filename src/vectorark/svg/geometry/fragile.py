@@ -19,6 +19,7 @@ from vectorark.svg.geometry.cubic import (
 SPECK = 0.05  # frame units
 HAIRPIN_LENGTH, HAIRPIN_TURN = 0.35, math.radians(100)
 VISIBLE = 0.3
+WIDE = 4.0  # of half a pen
 STEPS = 32
 
 
@@ -46,26 +47,45 @@ def _has_hairpin(s: Array, i: int) -> bool:
     return False
 
 
+@inner
+def _has_fragile_join(s: Array, closed: bool, half: float, limit: float) -> bool:
+    """A hairpin, or a speck that makes or spoils a miter."""
+    for i in range(len(s)):
+        if hull_length(s, i) >= SPECK:
+            if _has_hairpin(s, i):
+                return True
+        elif hull_length(s, i) > SPECK / 200:
+            a, b = (i - 1) % len(s), (i + 1) % len(s)
+            follows, leads = closed or i > 0, closed or b > 0
+            drawn = max(_miter(kink_between(s, a, i), limit) * follows, _miter(kink_between(s, i, b), limit) * leads)
+            if half * abs(drawn - _miter(kink_between(s, a, b), limit) * (follows and leads)) > VISIBLE:
+                return True
+    return False
+
+
+@inner
+def _has_fragile_cap(s: Array, half: float) -> bool:
+    """The flat end of a wide pen, on a bend tighter than the pen, swings far with the least change of direction."""
+    last = len(s) - 1
+    return (
+        half > WIDE and half * max(hull_turn(s, 0) / hull_length(s, 0), hull_turn(s, last) / hull_length(s, last)) > 1
+    )
+
+
 @kernel
 def fragile_strokes(geometry: Geometry, paints: Array) -> Array:
-    """For each shape in the frame: whether its stroke has a hairpin, or a speck that makes or spoils a miter."""
-    s, fragile = geometry.segments, np.zeros(len(paints), np.bool_)
+    """For each shape in the frame, whether its stroke has a fragile join or cap."""
+    fragile = np.zeros(len(paints), np.bool_)
     for shape in range(len(paints)):
-        half, limit = paints[shape].width / 2, paints[shape].miter_limit if paints[shape].join == MITER else 0.0
-        if not paints[shape].stroke[3] or paints[shape].join == ROUND or half < VISIBLE:
+        paint = paints[shape]
+        half, limit = paint.width / 2, paint.miter_limit if paint.join == MITER else 0.0
+        if not paint.stroke[3] or half < VISIBLE:
             continue
-        for contour in range(geometry.shape_starts[shape], geometry.shape_starts[shape + 1]):
-            first, last = geometry.contour_starts[contour], geometry.contour_starts[contour + 1]
-            for i in range(first, last):
-                if hull_length(s, i) >= SPECK:
-                    fragile[shape] |= _has_hairpin(s, i)
-                elif hull_length(s, i) > SPECK / 200:
-                    wraps = geometry.closed[contour]
-                    a = i - 1 if i > first else last - 1 if wraps else i
-                    b = i + 1 if i + 1 < last else first if wraps else i
-                    drawn = max(
-                        _miter(kink_between(s, a, i), limit) * (a != i), _miter(kink_between(s, i, b), limit) * (b != i)
-                    )
-                    without = _miter(kink_between(s, a, b), limit) * (a != i and b != i)
-                    fragile[shape] |= half * abs(drawn - without) > VISIBLE
+        for c in range(geometry.shape_starts[shape], geometry.shape_starts[shape + 1]):
+            s, closed = (
+                geometry.segments[geometry.contour_starts[c] : geometry.contour_starts[c + 1]],
+                geometry.closed[c],
+            )
+            fragile[shape] |= paint.join != ROUND and _has_fragile_join(s, closed, half, limit)
+            fragile[shape] |= paint.cap != ROUND and not closed and _has_fragile_cap(s, half)
     return fragile
