@@ -31,6 +31,7 @@ stages:
       deps:
         - stages/ingest.py
         - .vectorark/versions/ingest.json
+        - takedowns.jsonl
         - ${item.path}
       params:
         - ingest
@@ -51,8 +52,14 @@ stages:
 
   curate:
     cmd: ${python} stages/curate.py
-    deps: [stages/curate.py, .vectorark/versions/curate.json, quarantine/curate.jsonl, data/normalised, data/polygons]
-    params: [curate, sources]
+    deps:
+      - stages/curate.py
+      - .vectorark/versions/curate.json
+      - quarantine/curate.jsonl
+      - takedowns.jsonl
+      - data/normalised
+      - data/polygons
+    params: [curate, licences, sources]
     outs: [data/curated]
 
   render:

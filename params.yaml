@@ -1,5 +1,6 @@
 # A source is a folder, a zip or tar archive, or a Parquet, JSONL or Arrow table with a column of SVGs.
 # Where two sources hold the same drawing, the earlier one keeps it.
+# One with `benchmark: true` stays out of the dataset, and keeps its near-duplicates out of training.
 sources:
   lucide:
     path: data/demo/lucide.zip
@@ -25,6 +26,10 @@ ingest:
 
 polygonise:
   tolerance: 0.2        # in the 128 frame
+
+licences:
+  allow: ["*"]          # such as [MIT, ISC, "CC-BY-*"]
+  deny: []
 
 curate:
   max_tokens: 8192      # a longer text is rejected, never cut

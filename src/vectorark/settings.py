@@ -28,6 +28,13 @@ class Source(Section):
     credit: str = ""
     column: str | None = None  # of a table: the SVG
     key: str | None = None  # of a table: what names a row
+    licence_column: str | None = None  # of a table: a row's own licence
+    benchmark: bool = False
+
+
+class Licences(Section):
+    allow: tuple[str, ...] = ("*",)
+    deny: tuple[str, ...] = ()
 
 
 class IngestParams(Section):
@@ -63,6 +70,7 @@ class EngineParams(Section):
 class Settings(Section):
     sources: dict[SourceName, Source] = Field(min_length=1)
     demo: dict[Literal["lucide", "heroicons", "openmoji"], Annotated[int, Field(ge=1)]] = {}
+    licences: Licences = Licences()
     ingest: IngestParams = IngestParams()
     polygonise: PolygonParams = PolygonParams()
     curate: CurateParams = CurateParams()

@@ -3,8 +3,9 @@ import random
 import pyarrow as pa
 import pytest
 
-from vectorark.tables.duplicates import reject_duplicates
+from vectorark.tables.duplicates import WIDTHS, reject_duplicates
 from vectorark.tables.ingest import row_id
+from vectorark.tables.keys import Keys
 from vectorark.tables.shards import put_shard
 
 
@@ -21,7 +22,9 @@ def test_the_earliest_source_wins_then_the_lowest_id(seed, kinds, rejected_share
 
     runs = [[row(source, f"{run}/{number}") for number in range(20)] for source in "abc" for run in range(2)]
     shards = [put_shard(store, run, [pa.field("signature", pa.string())]) for run in runs]
-    before, after = read(shards, "signature"), read(reject_duplicates(store, "curate", shards, order), "signature")
+    keys = Keys(store, shards, WIDTHS)
+    reject_duplicates(keys, order)
+    before, after = read(shards, "signature"), read(keys.shards("curate"), "signature")
 
     for old, new in zip(before, after, strict=True):
         alike = [other for other in before if other["signature"] == old["signature"]]

@@ -1,7 +1,7 @@
 """A picture's fingerprint: how much boundary between colours lies near each point of a grid.
 
 Which colours they are does not count, nor how the picture is divided into paths, fills and strokes. Takedown lists and
-checkpoints hold fingerprints for good, so nothing here may change without a new VERSION.
+checkpoints hold fingerprints for good, so nothing here may change without a new format of both.
 """
 
 import numpy as np
@@ -14,14 +14,7 @@ from vectorark.svg.geometry.scan import SUBPIXELS, spans
 _SIZE = 256  # pixels a side
 _BAND = 4  # pixel rows whose boundaries are counted together
 _FLATNESS = 0.1  # frame units
-
-
-def fingerprint(drawing: Drawing) -> bytes:
-    """Of a drawing in the 128 frame, as `normalise` gives it."""
-    counts = _boundaries(_colours(drawing.geometry, drawing.paints))
-    coarse = _COARSE_GAIN * np.sqrt(_gathered(counts, _COARSE) + _COARSE_FLOOR)
-    fine = _FINE_GAIN * (np.sqrt(_gathered(counts, _FINE) + _FINE_FLOOR) - np.sqrt(_FINE_FLOOR))
-    return np.concatenate([coarse.ravel(), fine.ravel()]).clip(max=255).astype(np.uint8).tobytes()
+_GAIN = 12
 
 
 def _tents(points: int, samples: int) -> Array:
@@ -30,13 +23,21 @@ def _tents(points: int, samples: int) -> Array:
     return np.rint(256 * (1 - np.abs(places - np.arange(points)[:, None])).clip(min=0))
 
 
-_COARSE, _FINE = ((_tents(points, _SIZE // _BAND), _tents(points, _SIZE).T) for points in (4, 12))
-_COARSE_GAIN, _COARSE_FLOOR, _FINE_GAIN, _FINE_FLOOR = 10.0, 16.0, 16.0, 4.0
+# The fine grid tells drawings apart. The coarse one varies more between them, which lets an index prune.
+_GRIDS = [(_tents(points, _SIZE // _BAND), _tents(points, _SIZE).T, floor) for points, floor in ((4, 4), (12, 2))]
 
 
-def _gathered(counts: Array, tents: tuple[Array, Array]) -> Array:
-    """Frame units of boundary at each point. The sums are whole numbers, so no processor rounds them."""
-    return tents[0] @ counts @ tents[1] * (FRAME / _SIZE / 256**2)
+def fingerprint(drawing: Drawing) -> bytes:
+    """Of a drawing in the 128 frame: for each grid, direction and point, GAIN · (√(length + floor²) − floor).
+
+    The root allows more change where there is more detail; the floor keeps a speck from counting for much.
+    """
+    counts, parts = _boundaries(_colours(drawing.geometry, drawing.paints)), []
+    for down, across, floor in _GRIDS:
+        # Sums of whole numbers, so no processor rounds them.
+        lengths = down @ counts @ across * (FRAME / _SIZE / 256**2)
+        parts.append(_GAIN * (np.sqrt(lengths.ravel() + floor**2) - floor))
+    return np.concatenate(parts).clip(max=255).astype(np.uint8).tobytes()
 
 
 @kernel

@@ -8,13 +8,14 @@ from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from vectorark.kernels import Array
 from vectorark.tables.neighbours import all_neighbours, first_neighbours
 
 FINGERPRINT_VERSION = 1
 FINGERPRINT_BYTES = 320
-REACH = 10
+REACH = 5
 
 Fingerprints: TypeAlias = Array | Sequence[bytes] | pa.Array | pa.ChunkedArray
 
@@ -23,6 +24,8 @@ def as_array(fingerprints: Fingerprints) -> Array:
     """A list or an Arrow column without nulls, as (rows, FINGERPRINT_BYTES) uint8."""
     if isinstance(fingerprints, np.ndarray) and fingerprints.ndim == 2:
         return fingerprints
+    if isinstance(fingerprints, np.ndarray) and fingerprints.dtype == f"S{FINGERPRINT_BYTES}":
+        return np.ascontiguousarray(fingerprints).view(np.uint8).reshape(-1, FINGERPRINT_BYTES)
     column = pa.table({"": fingerprints})[0].cast(pa.binary(FINGERPRINT_BYTES)).combine_chunks()
     if column.null_count:
         raise ValueError("a row has no fingerprint")
@@ -39,3 +42,13 @@ def first_near(these: Fingerprints, those: Fingerprints) -> Array:
     """For each of `these`, the index of its first near-duplicate in `those`, or -1. Unlike pairs, this stays linear
     when thousands of drawings are all alike."""
     return first_neighbours(as_array(these), as_array(those), REACH)
+
+
+def first_copies(signatures: Array, fingerprints: Fingerprints, known_signatures: Array, known: Fingerprints) -> Array:
+    """For each drawing, the index of the first known one with its signature, else of the first near one, else -1.
+
+    A signature holds even where recolouring has joined or parted colours. An empty one is unknown, and matches none.
+    """
+    equal = pc.index_in(pa.array(signatures, pa.binary()), pa.array(known_signatures, pa.binary())).fill_null(-1)
+    equal = np.where(signatures != b"", equal, -1)
+    return np.where(equal >= 0, equal, first_near(fingerprints, known))

@@ -35,6 +35,10 @@ class Curated(NamedTuple):
     fingerprint: bytes  # close for near-duplicates
 
 
+class Fingerprinted(NamedTuple):
+    fingerprint: bytes
+
+
 class Image(NamedTuple):
     """As `datasets` stores one."""
 

@@ -13,7 +13,7 @@ from vectorark.tables.errors import reported
 from vectorark.tables.runner import make_job, map_rows
 from vectorark.tables.shards import Shard, read_output, write_output
 from vectorark.tables.store import Store
-from vectorark.tables.tally import require_rows, summary
+from vectorark.tables.tally import require_rows, require_source, summary
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Stage:
     def write(self, folder: str, shards: Sequence[Shard], *, may_empty_a_source: bool = False) -> None:
         if not may_empty_a_source:
             for source, own in groupby(shards, lambda shard: shard.source):
-                require_rows(list(own), f"source {source}")
+                require_source(list(own), f"source {source}")
         require_rows(shards, "the dataset")
         write_output(self.store, folder, shards)
         self.report(shards)

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 from tqdm import tqdm
 
+from vectorark.rejection import Reason
 from vectorark.tables.errors import BuildError
 from vectorark.tables.inputs import Input, Wanted
 from vectorark.tables.shards import Shard, cut, put_shard
@@ -29,6 +30,7 @@ class Ingest(NamedTuple):
     licence: str
     wanted: Wanted
     shard_rows: int
+    taken_down: frozenset[str] = frozenset()  # the hashes of inputs whose bytes are left out
 
 
 def row_id(source: str, path: str, copy: int = 0) -> str:
@@ -49,8 +51,10 @@ def pack_source(store: Store, job: Ingest) -> list[Shard]:
 
 def _rows(job: Ingest, inputs: Iterable[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
     for path, namesakes in groupby(inputs, itemgetter(0)):
-        for copy, (_, sha256, reason, detail, data) in enumerate(namesakes):
-            identity = row_id(job.source, path, copy), sha256, job.source, path, job.licence
+        for copy, (_, sha256, licence, reason, detail, data) in enumerate(namesakes):
+            identity = row_id(job.source, path, copy), sha256, job.source, path, licence or job.licence
+            if sha256 in job.taken_down:
+                reason, detail, data = str(Reason.TAKEN_DOWN), "its hash is on the takedown list", None
             yield *identity, STAGE if reason else None, reason, detail, data
 
 
@@ -59,15 +63,15 @@ def _sorted(inputs: Iterable[Input], scratch: Path) -> Iterator[tuple[Any, ...]]
     with tempfile.TemporaryDirectory(dir=scratch) as folder, closing(sqlite3.connect(Path(folder, "inputs"))) as spool:
         spool.executescript(
             "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
-            "CREATE TABLE inputs (path, sha256, reason, detail, data)"
+            "CREATE TABLE inputs (path, sha256, licence, reason, detail, data)"
         )
-        spool.executemany("INSERT INTO inputs VALUES (?, ?, ?, ?, ?)", map(_record, inputs))
-        spool.execute("CREATE INDEX in_order ON inputs (path, sha256, detail)")
-        yield from spool.execute("SELECT * FROM inputs ORDER BY path, sha256, detail")
+        spool.executemany("INSERT INTO inputs VALUES (?, ?, ?, ?, ?, ?)", map(_record, inputs))
+        spool.execute("CREATE INDEX in_order ON inputs (path, sha256, detail, licence)")
+        yield from spool.execute("SELECT * FROM inputs ORDER BY path, sha256, detail, licence")
 
 
 def _record(found: Input) -> tuple[Any, ...]:
     sha256 = None if found.data is None else hashlib.sha256(found.data).hexdigest()
     if found.problem:
-        return found.path, sha256, str(found.problem.reason), found.problem.detail, None
-    return found.path, sha256, None, None, found.data
+        return found.path, sha256, found.licence, str(found.problem.reason), found.problem.detail, None
+    return found.path, sha256, found.licence, None, None, found.data

@@ -12,6 +12,7 @@ class Input(NamedTuple):
     path: str
     data: bytes | None  # None if the bytes cannot be had
     problem: Rejected | None = None
+    licence: str | None = None  # if the row has its own
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Wanted:
     columns: tuple[str, ...]  # the names that a table's content may have, best first
     max_bytes: int
     key: str | None = None  # the column that names a table's rows
+    licence: str | None = None  # the column that holds each row's licence
 
 
 def unreadable(path: str, detail: str) -> Input:

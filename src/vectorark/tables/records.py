@@ -22,9 +22,9 @@ _ESCAPED_LENGTH = 6  # JSON spends up to six characters on one byte
 def read_parquet(file: Path, wanted: Wanted) -> Iterator[Input]:
     with file.open("rb") as stream:
         table = pq.ParquetFile(stream, buffer_size=2**20, pre_buffer=False)
-        content, key = _columns(table.schema_arrow.names, wanted)
-        batches = table.iter_batches(_BATCH_ROWS, columns=[content, key] if key else [content], use_threads=False)
-        yield from _read_batches(batches, content, key, wanted)
+        columns = _columns(table.schema_arrow.names, wanted)
+        batches = table.iter_batches(_BATCH_ROWS, columns=list(filter(None, columns)), use_threads=False)
+        yield from _read_batches(batches, *columns, wanted)
 
 
 def read_arrow(file: Path, wanted: Wanted) -> Iterator[Input]:
@@ -37,13 +37,16 @@ def read_arrow(file: Path, wanted: Wanted) -> Iterator[Input]:
         yield from _read_batches(batches, *_columns(table.schema.names, wanted), wanted)
 
 
-def _read_batches(batches: Iterable[pa.RecordBatch], content: str, key: str | None, wanted: Wanted) -> Iterator[Input]:
+def _read_batches(
+    batches: Iterable[pa.RecordBatch], content: str, key: str | None, licence: str | None, wanted: Wanted
+) -> Iterator[Input]:
     numbers = count(1)
     for batch in batches:
         for row, cell in enumerate(batch[content]):
             # As bytes, since nothing checks that a table's text is valid UTF-8.
             value = cell.as_buffer().to_pybytes() if cell.is_valid and hasattr(cell, "as_buffer") else cell.as_py()
-            yield _read_cell(_name(batch[key][row].as_py() if key else None, next(numbers)), value, wanted)
+            found = _read_cell(_name(batch[key][row].as_py() if key else None, next(numbers)), value, wanted)
+            yield found._replace(licence=_licence(batch[licence][row].as_py())) if licence else found
 
 
 def read_jsonl(file: Path, wanted: Wanted) -> Iterator[Input]:
@@ -59,12 +62,13 @@ def read_jsonl(file: Path, wanted: Wanted) -> Iterator[Input]:
                 yield Input(_name(None, number), None, problem)
                 continue
             content, key = _find(record, wanted.columns), _find(record, [wanted.key] if wanted.key else KEY_COLUMNS)
+            licence = _find(record, [wanted.licence]) if wanted.licence else None
             if not found:
                 names.update(dict.fromkeys(record))
-                found = bool(content and (key or not wanted.key))
+                found = bool(content and (key or not wanted.key) and (licence or not wanted.licence))
             path = _name(record.get(key), number)
             if content:
-                yield _read_cell(path, record[content], wanted)
+                yield _read_cell(path, record[content], wanted)._replace(licence=_licence(record.get(licence)))
             else:
                 yield unreadable(path, f"the line has no field called {' or '.join(wanted.columns)}")
     if names and not found:
@@ -96,15 +100,24 @@ def _parse(line: str | None) -> dict[Any, Any]:
     return record
 
 
-def _columns(names: Collection[str], wanted: Wanted) -> tuple[str, str | None]:
-    """The names of the content's column and the key's."""
+def _columns(names: Collection[str], wanted: Wanted) -> tuple[str, str | None, str | None]:
+    """The names of the content's column, the key's and the licence's."""
     content, key = _find(names, wanted.columns), _find(names, [wanted.key] if wanted.key else KEY_COLUMNS)
     listing = f"the table has {', '.join(map(repr, list(names)[:30]))}"
     if content is None:
         raise BuildError(f"no column is called {' or '.join(wanted.columns)}; {listing}. Set the source's `column`")
     if wanted.key and key is None:
         raise BuildError(f"no column is called {wanted.key}; {listing}. Correct the source's `key`")
-    return content, key
+    licence = _find(names, [wanted.licence]) if wanted.licence else None
+    if wanted.licence and licence is None:
+        raise BuildError(f"no column is called {wanted.licence}; {listing}. Correct the source's `licence_column`")
+    return content, key, licence
+
+
+def _licence(cell: Any) -> str | None:
+    """A list of licences means that all of them apply."""
+    names = (str(name).strip() for name in (cell if isinstance(cell, list) else [cell]) if name)
+    return " AND ".join(filter(None, names)).encode(errors="backslashreplace").decode() or None
 
 
 def _find(names: Collection[str], candidates: Iterable[str]) -> str | None:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from vectorark.rejection import Reason
 from vectorark.tables.errors import BuildError
 from vectorark.tables.shards import Shard
 
@@ -36,3 +37,9 @@ def require_rows(shards: Sequence[Shard], what: str) -> None:
         raise BuildError(f"{what} has no usable row: it is empty")
     if not any(shard.kept for shard in shards):
         raise BuildError(f"{what} has no usable row: {summary(shards)}. For example, {shards[0].example}")
+
+
+def require_source(shards: Sequence[Shard], what: str) -> None:
+    """A source without a usable row is a mistake, unless a takedown emptied it."""
+    if Reason.TAKEN_DOWN not in rejections(shards):
+        require_rows(shards, what)
