@@ -67,12 +67,16 @@ stages:
     deps:
       - stages/render.py
       - .vectorark/versions/render.json
+      - .vectorark/versions/ingest.json      # these four go into reports/provenance.json
+      - .vectorark/versions/normalise.json
+      - .vectorark/versions/polygonise.json
+      - .vectorark/versions/curate.json
       - quarantine/render.jsonl
       - data/normalised
       - data/polygons
       - data/curated
     params: [render, polygonise.tolerance, curate.max_tokens, sources]
-    outs: [data/dataset, data/ledger]
+    outs: [data/dataset, data/ledger, reports/provenance.json]
     metrics:
       - reports/build.json: {cache: false}
 

@@ -7,7 +7,8 @@ import pyarrow.parquet as pq
 import pytest
 from PIL import Image
 
-from vectorark.tables.card import dataset_card, digest
+from vectorark.pipeline.about import ABOUT
+from vectorark.tables.card import Credit, dataset_card, digest
 from vectorark.tables.dataset import dataset_digest, read_split
 from vectorark.tables.errors import BuildError
 from vectorark.tables.publish import publish
@@ -31,7 +32,7 @@ def build(store, monkeypatch):
     def build(*runs, credit=""):
         shards = [put_shard(store, run, PAYLOAD) for run in runs]
         published = publish(store, "version", [shards], Path("dataset"), Path("ledger"))
-        Path("dataset/README.md").write_text(dataset_card(published, [("icons", 1, 1, "MIT", credit)], "About"))
+        Path("dataset/README.md").write_text(dataset_card(published, [Credit("icons", 1, 1, "MIT", credit)], ABOUT))
         return published
 
     return build

@@ -4,7 +4,7 @@ from importlib import import_module
 
 import click
 
-COMMANDS = ("init", "convert")
+COMMANDS = ("init", "convert", "lineage")
 
 
 class _LazyGroup(click.Group):

@@ -17,7 +17,7 @@ from vectorark.tables.quarantine import HEADER
 PROJECT = ("dvc.yaml", "params.yaml", ".dvcignore", ".dvc/config", ".dvc/.gitignore", "stages", "training", "eval")
 UNKNOWN_LICENCE = "unknown"
 _QUARANTINED_STAGES = ("normalise", "polygonise", "curate", "render")
-_IGNORED = "__pycache__/\n/.venv/\n/.vectorark/\n/data/\n/models/\n"
+_IGNORED = "__pycache__/\n/.venv/\n/.vectorark/\n/data/\n/models/\n/reports/provenance.json\n"
 
 
 @click.command()

@@ -54,10 +54,12 @@ def write_versions(settings: Settings, pipeline: str, folder: str) -> None:
     """
     Path(folder).mkdir(parents=True, exist_ok=True)
     values = settings.model_dump(mode="json")
-    for stage in YAML(typ="safe").load(Path(pipeline))["stages"].values():
+    stages = YAML(typ="safe").load(Path(pipeline))["stages"]
+    for owner, stage in stages.items():
         definition = stage.get("do", stage)
         deps = [Path(dep) for dep in definition.get("deps", [])]
-        for file in (dep for dep in deps if dep.parent == Path(folder)):
+        # A stage may also depend on the file that is named after another.
+        for file in (dep for dep in deps if dep.parent == Path(folder) and dep.stem not in stages.keys() - {owner}):
             version: dict[str, Any] = {
                 "code": {
                     str(dep): code_of(dep.resolve())._asdict() for dep in deps if dep.suffix == ".py" and dep.exists()

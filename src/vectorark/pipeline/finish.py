@@ -1,4 +1,4 @@
-"""Write what a build is for: the dataset with its card, the ledger and the report."""
+"""Write what a build is for: the dataset with its card, the ledger and the reports."""
 
 import json
 import sys
@@ -6,19 +6,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from vectorark.pipeline.about import ABOUT
 from vectorark.pipeline.curate import TIERS
+from vectorark.pipeline.provenance import write_provenance
 from vectorark.pipeline.stage import Stage
-from vectorark.tables.card import dataset_card, digest
+from vectorark.tables.card import Credit, dataset_card, digest
 from vectorark.tables.code import code_of
+from vectorark.tables.croissant import croissant
 from vectorark.tables.publish import Published, publish
 from vectorark.tables.shards import FORMAT, Shard
 from vectorark.tables.store import digest_of
 from vectorark.tables.tally import require_rows, summary, tally
-
-_ABOUT = """# Outlines and their rounded polygons
-
-A dataset for image vectorization, built by vectorark. Each row is one view of a drawing: `image` is its traced
-outline, `polygons` is the text that a model should write for it, and `svg` is the same drawing in colour."""
 
 
 def finish(stage: Stage, curated: list[Shard], rendered: list[Shard], dataset: str, ledger: str, report: str) -> None:
@@ -28,10 +26,15 @@ def finish(stage: Stage, curated: list[Shard], rendered: list[Shard], dataset: s
     published = publish(stage.store, version, [curated, rendered], Path(dataset), Path(ledger))
     counts = _counts(list(stage.settings.sources), rendered, published)
     credits = [
-        (name, counts["sources"][name]["inputs"], counts["sources"][name]["kept"], source.licence, source.credit)
+        Credit(name, counts["sources"][name]["inputs"], counts["sources"][name]["kept"], source.licence, source.credit)
         for name, source in stage.settings.sources.items()
     ]
-    Path(dataset, "README.md").write_text(dataset_card(published, credits, _ABOUT), "utf-8")
+    Path(dataset, "README.md").write_text(dataset_card(published, credits, ABOUT), "utf-8")
+    Path(dataset, "croissant.json").write_text(croissant(published, credits, ABOUT))
+    write_provenance(stage.name, counts["digest"], stage.settings.model_dump(mode="json"))
+    # No output lists the rendered shards, which `gc` must keep for the next build.
+    files = [digest for split in published.files.values() for digest in split.values()]
+    stage.store.remember("datasets", counts["digest"], {"files": files, "shards": [shard.digest for shard in rendered]})
     Path(report).parent.mkdir(exist_ok=True)
     Path(report).write_text(json.dumps(counts, indent=2) + "\n")
 

@@ -37,6 +37,7 @@ class Stage:
         """
         limits = self.settings.engine
         job = make_job(self.store, self.name, function, params, limits.row_seconds, limits.row_megabytes)
+        self.store.remember("latest", f"{self.name}-{function.__name__}", job.version)  # `gc` spares unfinished work
         return map_rows(job, inputs, Path("quarantine", f"{self.name}.jsonl"))
 
     def write(self, folder: str, shards: Sequence[Shard], *, may_empty_a_source: bool = False) -> None:

@@ -130,6 +130,11 @@ def _read_tar(file: Path, wanted: Wanted) -> Iterator[Input]:
             pass
 
 
+def is_container(name: str) -> bool:
+    """Whether a file of this name is opened as an archive or a table."""
+    return _reader_for(name) is not None
+
+
 def _text(name: str) -> str:
     return os.fsencode(name).decode(errors="backslashreplace")
 

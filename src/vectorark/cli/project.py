@@ -1,0 +1,32 @@
+"""What the commands that work on a project share."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import chdir, contextmanager
+from pathlib import Path
+
+import click
+
+from vectorark.tables.errors import BuildError
+from vectorark.tables.text import printable
+
+
+@contextmanager
+def in_project() -> Iterator[Path]:
+    """Work in the project's top folder, and give the folder that the command was typed in."""
+    here = Path.cwd()
+    tops = (folder for folder in (here, *here.parents) if (folder / "dvc.yaml").exists() and (folder / ".dvc").is_dir())
+    top = next(tops, None)
+    if top is None:
+        raise click.ClickException(f"{printable(here)} is not inside a project; `vectorark init DIR` makes one")
+    try:
+        with chdir(top):
+            yield here
+    except BrokenPipeError:
+        raise  # click ends quietly when the reader has gone
+    except (BuildError, OSError) as error:
+        raise click.ClickException("\n  ".join(map(printable, str(error).split("\n  ")))) from None
+
+
+def echo_lines(lines: Iterable[str]) -> None:
+    for line in lines:
+        click.echo(printable(line))

@@ -1,0 +1,28 @@
+"""Where a build keeps its parts."""
+
+from pathlib import Path
+
+from vectorark.pipeline.provenance import PROVENANCE, Provenance, read_provenance
+from vectorark.tables.errors import BuildError
+from vectorark.tables.history import Build
+
+INGESTED = "data/ingested"
+DATASET = "data/dataset"
+LEDGER = "data/ledger"
+REPORT = "reports/build.json"
+
+
+def require_build(build: Build) -> None:
+    if build.commit is None and LEDGER not in build.outputs and not Path(LEDGER).exists():
+        raise BuildError("this project has no dataset yet; run `dvc repro render`")
+
+
+def provenance_of(build: Build) -> Provenance:
+    return read_provenance(build.open(PROVENANCE))
+
+
+def row_outputs(provenance: Provenance) -> dict[str, list[str]]:
+    """By stage, in order, the folders of shards that hold every row: one a source for ingest, then one each."""
+    first, *middle, _ = provenance.stages
+    sources = [f"{INGESTED}/{source}" for source in sorted(provenance.settings["sources"])]
+    return {first: sources} | {name: provenance.stages[name].outputs[:1] for name in middle}
