@@ -82,7 +82,7 @@ stages:
 
   train:
     cmd: ${python} training/train.py
-    deps: [training/train.py, .vectorark/versions/train.json, data/dataset]
+    deps: [training/train.py, training/parent.json, .vectorark/versions/train.json, data/curated, data/dataset]
     params: [train]
     outs: [models/vectorizer]
     plots:

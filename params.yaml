@@ -70,6 +70,14 @@ evaluate:
   max_new_tokens: 4096
   temperature: 0.7      # 0 always takes the likeliest token
 
+# `vectorark retrain` promotes a model only if every tier meets the first four.
+retrain:
+  min_rows: 30          # test rows that neither model has seen
+  max_ssim_fall: 0.005
+  max_mse_rise: 0.002
+  max_failed_rise: 0.02 # share of the rows
+  max_shrink: 0.1       # it stops if a source has lost a larger share of its inputs
+
 # A row that passes one of these limits twice goes into quarantine/. Changing them reruns nothing.
 engine:
   row_seconds: 60

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from vectorark.model.ancestry import curated_rows, pinned_parent
 from vectorark.model.training import train_checkpoint
 from vectorark.settings import load_settings
 from vectorark.tables.errors import reported
@@ -11,6 +12,8 @@ if __name__ == "__main__":
         train_checkpoint(
             load_settings().train,
             dataset=Path("data/dataset"),
+            rows=curated_rows(Path("data/curated"), "train"),
             checkpoint=Path("models/vectorizer"),
             curve=Path("reports/loss.csv"),
+            parent=pinned_parent(Path("training/parent.json"), Path("models/parent")),
         )

@@ -62,6 +62,14 @@ class RenderParams(ViewParams):
     views: int = Field(default=1, ge=1, le=64)
 
 
+class RetrainParams(Section):
+    min_rows: int = Field(default=30, ge=0)  # unseen test rows in each tier
+    max_ssim_fall: float = Field(default=0.005, ge=0, le=2)
+    max_mse_rise: float = Field(default=0.002, ge=0, le=1)
+    max_failed_rise: float = Field(default=0.02, ge=0, le=1)  # share of a tier's rows
+    max_shrink: float = Field(default=0.1, ge=0, le=1)  # share of a source's inputs
+
+
 class EngineParams(Section):
     row_seconds: float = Field(default=60, gt=0, le=86_400)
     row_megabytes: int = Field(default=2048, ge=512)
@@ -77,6 +85,7 @@ class Settings(Section):
     render: RenderParams = RenderParams()
     train: TrainParams = TrainParams()
     evaluate: EvalParams = EvalParams()
+    retrain: RetrainParams = RetrainParams()
     engine: EngineParams = EngineParams()
 
     @field_validator("sources")

@@ -5,6 +5,8 @@ import pytest
 from PIL import Image, ImageDraw
 
 from vectorark.model.params import TrainParams
+from vectorark.tables.shards import put_shard, write_output
+from vectorark.tables.store import Store
 
 BOXES = (4, 4, 60, 60), (70, 8, 124, 50.5), (10.25, 70, 50, 124), (64, 64, 120, 120)
 
@@ -43,7 +45,7 @@ def trained(table):
 def write_dataset(tmp_path, monkeypatch):
     """Write splits to data/dataset in an empty project, two rows to a shard."""
     monkeypatch.chdir(tmp_path)
-    for name in ("RAY_ADDRESS", "DVC_STAGE"):
+    for name in ("RAY_ADDRESS", "DVC_STAGE", "VECTORARK_STORE"):
         monkeypatch.delenv(name, raising=False)
 
     def write(**splits):
@@ -53,6 +55,16 @@ def write_dataset(tmp_path, monkeypatch):
             for index, batch in enumerate(rows.to_batches(max_chunksize=2)):
                 with pa.ipc.new_stream(folder / f"{split}-{index}.arrow", batch.schema) as writer:
                     writer.write(batch)
+        store, payload = Store.of_project(), [pa.field("split", pa.string()), pa.field("fingerprint", pa.binary())]
+        curated = [
+            (f"{split}{index}", "hash", "icons", f"{split}{index}.svg", "MIT", None, None, None, split, b"print")
+            for split, rows in splits.items()
+            for index in range(rows.num_rows)
+        ]
+        with store.locked():
+            write_output(store, "data/curated", [put_shard(store, curated, payload)])
+        (tmp_path / "training").mkdir()
+        (tmp_path / "training/parent.json").write_text('{"digest": null}')
         return folder
 
     return write

@@ -5,10 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from vectorark.model.ancestry import curated_rows, pin_text, pinned_parent
 from vectorark.model.params import TrainParams
-from vectorark.model.record import read_record
+from vectorark.model.record import checkpoint_digest, read_record, read_trained
 from vectorark.model.training import train_checkpoint
 from vectorark.tables.dataset import dataset_digest
+from vectorark.tables.errors import BuildError
 
 PROJECT = Path(__file__).parents[2]
 
@@ -33,12 +35,33 @@ def test_the_stage_writes_its_checkpoint_record_and_curve(write_dataset, table, 
         "loss": float(curve[-1]["loss"]),
     }
     assert "read 3 of 4 rows" in capsys.readouterr().out
+    assert read_trained(Path("models/vectorizer"))["id"].to_pylist() == ["train0", "train1", "train2", "train3"]
+
+
+def test_a_child_starts_from_its_parents_weights_and_inherits_its_rows(write_dataset, table):
+    dataset, parent, child = write_dataset(train=table), Path("parent"), Path("child")
+    rows = curated_rows(Path("data/curated"), "train")
+    train_checkpoint(TrainParams(steps=12, layers=1), dataset, rows.slice(0, 2), parent, Path("parent.csv"))
+    train_checkpoint(TrainParams(steps=1, layers=1), dataset, rows.slice(1, 2), child, Path("child.csv"), parent)
+    assert read_record(child)["loss"] <= read_record(parent)["loss"] + 0.01
+    assert read_record(child)["parent"] == checkpoint_digest(parent)
+    assert read_trained(child)["id"].to_pylist() == ["train0", "train1", "train2"]
+    with pytest.raises(BuildError, match="layers is 2 and the parent's is 1"):
+        train_checkpoint(TrainParams(steps=1), dataset, rows, child, Path("child.csv"), parent)
+
+    pin = Path("training/parent.json")
+    pin.write_text(pin_text(checkpoint_digest(parent)))
+    assert pinned_parent(pin, parent) == parent
+    with pytest.raises(BuildError, match="child is not the checkpoint that"):
+        pinned_parent(pin, child)
 
 
 def test_a_second_run_gives_the_same_bytes(write_dataset, table):
     dataset = write_dataset(train=table)
     for folder in Path("a"), Path("b"):
-        train_checkpoint(TrainParams(steps=3), dataset, folder, folder / "loss.csv")
+        train_checkpoint(
+            TrainParams(steps=3), dataset, curated_rows(Path("data/curated"), "train"), folder, folder / "loss.csv"
+        )
     first, second = ({file.name: file.read_bytes() for file in Path(folder).iterdir()} for folder in "ab")
     assert "model.safetensors" in first
     assert first == second

@@ -4,7 +4,7 @@ from importlib import import_module
 
 import click
 
-COMMANDS = ("init", "convert", "lineage")
+COMMANDS = ("init", "convert", "lineage", "retrain")
 
 
 class _LazyGroup(click.Group):

@@ -28,7 +28,7 @@ def evaluate_checkpoint(params: EvalParams, dataset: Path, checkpoint: Path, rep
     require_train_extra()
     table = read_split(dataset, "test")
     rows = sample_rows(table, params)
-    cases = list(_predict(rows, checkpoint, params))
+    cases = list(predict(rows, checkpoint, params))
     finished = run_tasks(score_case, cases, busy=len(cases) >= RAY_FROM_ROWS)
     scores = dict(tqdm(finished, "score", len(cases), unit=" rows", mininterval=1))
     tiers = [row["tier"] for row in rows]
@@ -54,7 +54,7 @@ def sample_rows(table: pa.Table, params: EvalParams) -> list[Row]:
     return [table.slice(index, 1).to_pylist()[0] for index in np.sort(chosen)]
 
 
-def _predict(rows: Sequence[Row], checkpoint: Path, params: EvalParams) -> Iterator[Case]:
+def predict(rows: Sequence[Row], checkpoint: Path, params: EvalParams) -> Iterator[Case]:
     from vectorark.model.decode import decode
     from vectorark.model.vectorizer import Vectorizer
 

@@ -28,11 +28,19 @@ class Scores(NamedTuple):
 def score_case(case: Case) -> Scores:
     picture = picture_of(case.svg)
     return Scores(
-        _score_polygons(picture, case.predicted) if case.finished else score_failure(picture, "cut-off"),
+        _score_prediction(picture, case),
         _score_vtracer(picture),
         score_svg(picture, write_rounded(parse_polygons(case.polygons), case.paints)),
         _score_polygons(picture, case.polygons),
     )
+
+
+def score_model(case: Case) -> Score:
+    return _score_prediction(picture_of(case.svg), case)
+
+
+def _score_prediction(picture: Array, case: Case) -> Score:
+    return _score_polygons(picture, case.predicted) if case.finished else score_failure(picture, "cut-off")
 
 
 def _score_polygons(picture: Array, text: str) -> Score:

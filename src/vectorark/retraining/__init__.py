@@ -1,0 +1,1 @@
+"""`vectorark retrain`: rebuild, train, compare with the promoted model, and promote."""

@@ -1,0 +1,148 @@
+"""One scheduled run. Its commit is the point of no return: before it the promoted model is never touched."""
+
+import json
+import shutil
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from vectorark.model.ancestry import curated_rows, pin_text
+from vectorark.model.extra import require_train_extra
+from vectorark.model.record import checkpoint_digest
+from vectorark.retraining import repository
+from vectorark.retraining.decision import objections, shrunk_sources
+from vectorark.retraining.folders import adopt_draft, draft_of, write_draft
+from vectorark.settings import Settings, load_settings
+from vectorark.tables.dataset import read_split
+from vectorark.tables.errors import BuildError
+from vectorark.tables.shards import MANIFEST, Shard
+from vectorark.tables.store import digest_of
+
+CANDIDATE, PROMOTED, PARENT = Path("models/vectorizer"), Path("models/promoted"), Path("models/parent")
+PIN = Path("training/parent.json")
+BUILD_REPORT = Path("reports/build.json")
+_DEFINITION = ("params.yaml", "dvc.yaml", "stages", "training", "eval", "takedowns.jsonl", f":!{PIN}")
+
+Record = dict[str, Any]
+
+
+def retrain(*, from_current: bool, allow_shrink: bool, force: bool, push: bool) -> None:
+    settings = load_settings()
+    require_train_extra()
+    with repository.locked():
+        repository.require_branch()
+        repository.drop_torn_files()
+        last = repository.last_record()
+        current = _current_model(last)
+        sources, shrunk = _rebuild(settings, last, allow_shrink)
+        data = json.loads(BUILD_REPORT.read_text())["digest"]
+        basis = digest_of([data, settings.model_dump(include={"train", "evaluate", "retrain"})])
+        if last and last["basis"] == basis and not (force or shrunk):
+            print(f"retrain: nothing is new since run {last['run']}")
+        else:
+            record = {"format": repository.FORMAT, "run": last["run"] + 1 if last else 1, "basis": basis}
+            record |= {"data_digest": data, "sources": sources}
+            _conclude(record | _train_and_judge(settings, current, current if from_current else None))
+        if push:
+            repository.dvc("push")  # first, so that no pushed commit names data that the remote lacks
+            repository.git("push")
+
+
+def _current_model(last: Record | None) -> str | None:
+    """The promoted model's digest, after finishing a promotion that was committed and then cut short."""
+    draft = draft_of(PROMOTED)
+    if last and last["promoted"] and draft.exists():
+        with suppress(BuildError, ValueError):
+            if checkpoint_digest(draft) == last["candidate"]:
+                adopt_draft(PROMOTED)
+    shutil.rmtree(draft, ignore_errors=True)
+    if PROMOTED.exists():
+        return checkpoint_digest(PROMOTED)
+    if _pointer(PROMOTED).exists():
+        raise BuildError(f"{PROMOTED} is missing; run `dvc pull`, or delete {_pointer(PROMOTED)} to start afresh")
+    return None
+
+
+def _rebuild(settings: Settings, last: Record | None, allow_shrink: bool) -> tuple[Record, bool]:
+    """Each source's counts, and whether any has shrunk. They are checked while the last dataset still stands."""
+    before = last["sources"] if last else _counts_of_last_build()
+    repository.dvc("repro", "normalise")
+    sources = {name: {"inputs": 0, "readable": 0} for name in settings.sources}
+    for entry in json.loads(Path("data/normalised", MANIFEST).read_bytes())["shards"]:
+        shard = Shard(**entry)
+        sources[shard.source]["inputs"] += shard.rows
+        sources[shard.source]["readable"] += shard.kept
+    shrunk = shrunk_sources(before, sources, settings.retrain.max_shrink)
+    if shrunk and not allow_shrink:
+        advice = f"retrain.max_shrink is {settings.retrain.max_shrink:g}; if this is meant, run with --allow-shrink"
+        raise BuildError("\n  ".join([*shrunk, advice]))
+    repository.dvc("repro", "render")
+    return sources, bool(shrunk)
+
+
+def _counts_of_last_build() -> Record:
+    sources = json.loads(BUILD_REPORT.read_text())["sources"] if BUILD_REPORT.exists() else {}
+    return {name: {"inputs": counts["inputs"]} for name, counts in sources.items()}
+
+
+def _train_and_judge(settings: Settings, current: str | None, parent: str | None) -> Record:
+    from vectorark.retraining.comparison import sample_tiers, score_tiers, unseen_ids
+
+    _set_parent(parent)
+    repository.dvc("repro")
+    models = {"candidate": CANDIDATE} | ({"incumbent": PROMOTED} if current else {})
+    test, rules, params = curated_rows(Path("data/curated"), "test"), settings.retrain, settings.evaluate
+    unseen = unseen_ids(test, list(models.values()))
+    most = params.max_rows and max(params.max_rows, rules.min_rows)
+    rows = sample_tiers(read_split("data/dataset", "test"), unseen, most, params.seed)
+    scores = {role: score_tiers(folder, rows, params) for role, folder in models.items()}
+    candidate, against = checkpoint_digest(CANDIDATE), objections(scores["candidate"], scores.get("incumbent"), rules)
+    if candidate == current:
+        against = ["it is the promoted model already"]
+    return {
+        "time": datetime.now(UTC).isoformat(timespec="seconds"),
+        "uncommitted": repository.uncommitted(_DEFINITION),
+        "candidate": candidate,
+        "parent": parent,
+        "incumbent": current,
+        "promoted": not against,
+        "objections": against,
+        "rules": rules.model_dump(),
+        "test_rows": {"all": test.num_rows, "unseen": len(unseen), "scored": len(rows)},
+        "scores": scores,
+    }
+
+
+def _set_parent(parent: str | None) -> None:
+    """The parent is a copy, so that a promotion does not put the train stage out of date."""
+    if parent:
+        write_draft(PROMOTED, PARENT)
+        adopt_draft(PARENT)
+        _pointer(PARENT).unlink(missing_ok=True)
+        if _pointer(PROMOTED).exists():
+            _pointer(PARENT).write_text(_pointer(PROMOTED).read_text().replace(PROMOTED.name, PARENT.name))
+    PIN.write_text(pin_text(parent))
+
+
+def _conclude(record: Record) -> None:
+    file = repository.RECORDS / f"{record['run']:04}.json"
+    written = {file: json.dumps(record, indent=2) + "\n"}
+    if record["promoted"]:
+        write_draft(CANDIDATE, PROMOTED)
+        written[_pointer(PROMOTED)] = repository.pointer_text(CANDIDATE, PROMOTED.name)
+    verdict = f"{'promote' if record['promoted'] else 'do not promote'} model {record['candidate'][:12]}"
+    others = [*repository.built_files(), *filter(Path.exists, (PIN, _pointer(PARENT)))]
+    repository.commit(
+        written, others, "\n".join([f"Retraining run {record['run']}: {verdict}", "", *record["objections"]])
+    )
+    if record["promoted"]:
+        adopt_draft(PROMOTED)
+    outcome = f"promoted to {PROMOTED}" if record["promoted"] else "not promoted"
+    print(f"retrain: model {record['candidate'][:12]} was {outcome}; see {file}", *record["objections"], sep="\n  ")
+    if record["uncommitted"]:
+        print(f"retrain: the run used your uncommitted {', '.join(record['uncommitted'])}; commit to reproduce it")
+
+
+def _pointer(folder: Path) -> Path:
+    return folder.with_suffix(".dvc")
