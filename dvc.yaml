@@ -1,5 +1,7 @@
 # A stage reruns when its data, its parameters or its file in .vectorark/versions changes. That file lists the
 # library code and the tools that the stage's script imports.
+#
+# An output marked `persist` keeps DVC from restoring the stage out of its run cache, which it never checks for damage.
 vars:
   - python: sh stages/python.sh
 
@@ -37,30 +39,30 @@ stages:
         - ingest
         - sources.${key}
       outs:
-        - data/ingested/${key}
+        - data/ingested/${key}: {persist: true}
 
   normalise:
     cmd: ${python} stages/normalise.py
-    deps: [stages/normalise.py, .vectorark/versions/normalise.json, quarantine/normalise.jsonl, data/ingested]
-    outs: [data/normalised]
+    deps: [stages/normalise.py, .vectorark/versions/normalise.json, data/ingested]
+    outs:
+      - data/normalised
+      - quarantine/normalise.jsonl: {cache: false, persist: true}
 
   polygonise:
     cmd: ${python} stages/polygonise.py
-    deps: [stages/polygonise.py, .vectorark/versions/polygonise.json, quarantine/polygonise.jsonl, data/normalised]
+    deps: [stages/polygonise.py, .vectorark/versions/polygonise.json, data/normalised]
     params: [polygonise]
-    outs: [data/polygons]
+    outs:
+      - data/polygons
+      - quarantine/polygonise.jsonl: {cache: false, persist: true}
 
   curate:
     cmd: ${python} stages/curate.py
-    deps:
-      - stages/curate.py
-      - .vectorark/versions/curate.json
-      - quarantine/curate.jsonl
-      - takedowns.jsonl
-      - data/normalised
-      - data/polygons
+    deps: [stages/curate.py, .vectorark/versions/curate.json, takedowns.jsonl, data/normalised, data/polygons]
     params: [curate, licences, sources]
-    outs: [data/curated]
+    outs:
+      - data/curated
+      - quarantine/curate.jsonl: {cache: false, persist: true}
 
   render:
     cmd: ${python} stages/render.py
@@ -71,12 +73,15 @@ stages:
       - .vectorark/versions/normalise.json
       - .vectorark/versions/polygonise.json
       - .vectorark/versions/curate.json
-      - quarantine/render.jsonl
       - data/normalised
       - data/polygons
       - data/curated
     params: [render, polygonise.tolerance, curate.max_tokens, sources]
-    outs: [data/dataset, data/ledger, reports/provenance.json]
+    outs:
+      - data/dataset
+      - data/ledger
+      - reports/provenance.json
+      - quarantine/render.jsonl: {cache: false, persist: true}
     metrics:
       - reports/build.json: {cache: false}
 

@@ -5,8 +5,10 @@ from pathlib import Path
 from vectorark.model.evaluation import evaluate_checkpoint
 from vectorark.settings import load_settings
 from vectorark.tables.errors import reported
+from vectorark.tables.orphan import end_with_dvc
 
 if __name__ == "__main__":
+    end_with_dvc()
     with reported():
         evaluate_checkpoint(
             load_settings().evaluate,

@@ -6,8 +6,10 @@ from vectorark.model.ancestry import curated_rows, pinned_parent
 from vectorark.model.training import train_checkpoint
 from vectorark.settings import load_settings
 from vectorark.tables.errors import reported
+from vectorark.tables.orphan import end_with_dvc
 
 if __name__ == "__main__":
+    end_with_dvc()
     with reported():
         train_checkpoint(
             load_settings().train,

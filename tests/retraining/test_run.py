@@ -55,7 +55,7 @@ def test_a_schedule_of_runs(tmp_path):
     assert "was promoted" in run(*retrain)
     first = checkpoint_digest(promoted)
     assert (record(1)["candidate"], record(1)["parent"], record(1)["test_rows"]["scored"]) == (first, None, 1)
-    assert {"dvc.lock", "models/promoted.dvc"} < set(committed := run("git", "ls-files").split())
+    assert {"dvc.lock", "retraining/promoted.dvc"} < set(committed := run("git", "ls-files").split())
     assert "params.yaml" not in committed
     assert "params.yaml" in record(1)["uncommitted"]
 

@@ -44,6 +44,8 @@ def shout(row: Original, log: str, mark: str = "!") -> Shouted:
     elif text == "greedy":
         hoard = b"x" * 600 * 2**20
         time.sleep(len(hoard))
+    elif text == "insatiable":
+        bytearray(2**60)
     elif text == "bug":
         raise KeyError(object())
     elif text == "disk-full":
@@ -123,6 +125,7 @@ def test_a_damaged_result_is_made_again(pack, run, store):
         ("segfault", "crashed", "the process ended with SIGSEGV"),
         ("hang", "timed-out", "took more than 3 s"),
         ("greedy", "out-of-memory", "took more than 512 MB"),
+        ("insatiable", "out-of-memory", "asked for more memory than there is"),
     ],
 )
 def test_a_fatal_row_is_tried_twice_then_quarantined_and_costs_no_other(text, reason, detail, pack, run, read):
@@ -130,6 +133,9 @@ def test_a_fatal_row_is_tried_twice_then_quarantined_and_costs_no_other(text, re
     assert calls == ["a", text, text, "z"]
     assert [(row["reason"], row["detail"]) for row in read(shards)] == [(None, None), (reason, detail), (None, None)]
     assert [(entry.path, entry.reason) for entry in read_entries(QUARANTINE)] == [(f"{text}.svg", reason)]
+    empty = Store(Path("another").absolute())
+    with empty.locked():
+        assert run(pack(files("a", text, "z"), store=empty), store=empty) == (shards, ["a", "z"])
 
 
 def test_the_quarantine_holds_in_an_empty_store_until_its_line_is_deleted(pack, run, tmp_path):

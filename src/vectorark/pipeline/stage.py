@@ -3,13 +3,15 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from vectorark.settings import Settings, load_settings
-from vectorark.tables.errors import reported
+from vectorark.tables.errors import BuildError, reported
+from vectorark.tables.mending import damaged_outputs, mend_cache, remake_and_restart
+from vectorark.tables.orphan import end_with_dvc
 from vectorark.tables.runner import make_job, map_rows
 from vectorark.tables.shards import Shard, read_output, write_output
 from vectorark.tables.store import Store
@@ -21,8 +23,10 @@ class Stage:
     name: str
     settings: Settings
     store: Store
+    inputs: list[str] = field(default_factory=list)  # the folders read so far
 
     def read(self, folder: str) -> list[Shard]:
+        self.inputs.append(folder)
         return read_output(self.store, folder)
 
     def read_sources(self, folder: str) -> list[Shard]:
@@ -55,7 +59,14 @@ class Stage:
 @contextmanager
 def run_stage(name: str) -> Iterator[Stage]:
     """Check the settings and lock the store. A BuildError ends the script with its message."""
+    end_with_dvc()
     with reported():
         stage = Stage(name, load_settings(), Store.of_project())
-        with stage.store.locked():
-            yield stage
+        try:
+            with stage.store.locked():
+                yield stage
+                mend_cache()
+        except BuildError:
+            if damaged := damaged_outputs(stage.store, stage.inputs):
+                remake_and_restart(name, damaged)
+            raise

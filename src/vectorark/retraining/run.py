@@ -130,7 +130,7 @@ def _conclude(record: Record) -> None:
     written = {file: json.dumps(record, indent=2) + "\n"}
     if record["promoted"]:
         write_draft(CANDIDATE, PROMOTED)
-        written[_pointer(PROMOTED)] = repository.pointer_text(CANDIDATE, PROMOTED.name)
+        written[_pointer(PROMOTED)] = repository.pointer_text(CANDIDATE, f"../{PROMOTED}")
     verdict = f"{'promote' if record['promoted'] else 'do not promote'} model {record['candidate'][:12]}"
     others = [*repository.built_files(), *filter(Path.exists, (PIN, _pointer(PARENT)))]
     repository.commit(
@@ -145,4 +145,5 @@ def _conclude(record: Record) -> None:
 
 
 def _pointer(folder: Path) -> Path:
-    return folder.with_suffix(".dvc")
+    """Not beside the folder: DVC does not look for these where git does not."""
+    return repository.RECORDS / f"{folder.name}.dvc"

@@ -15,7 +15,7 @@ from numba.core import event
 
 from vectorark.rejection import Reason, Rejected
 from vectorark.tables.code import Code, differences
-from vectorark.tables.errors import BuildError
+from vectorark.tables.errors import REFUSED_MEMORY, BuildError
 
 _MAX_DETAIL = 500
 
@@ -55,6 +55,8 @@ def serve(parent: Connection) -> None:
                 outcome = _outcome(call, row)
                 deadline.set(0)
                 parent.send(outcome)
+        except MemoryError:
+            sys.exit(REFUSED_MEMORY)
         except (BuildError, OSError, ImportError) as fault:
             parent.send(BuildError(str(fault)))
             return

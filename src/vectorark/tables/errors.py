@@ -4,6 +4,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+REFUSED_MEMORY = 12  # the exit status of a supervised child that could not allocate
+
 
 class BuildError(Exception):
     """The message names the cause and, where there is one, the remedy."""

@@ -50,6 +50,8 @@ def _send_by_value(files: set[str]) -> None:
 
 def map_rows(job: Job, outputs: Sequence[Sequence[Shard]], quarantine: Path) -> list[Shard]:
     """`outputs` are earlier stages' shards, in the stages' order."""
+    if not quarantine.exists():
+        add_entries(quarantine, [])  # DVC expects it
     shards, tasks = outputs[-1], _tasks(job, outputs, quarantine)
     finished = {index: shard for index, task in enumerate(tasks) if (shard := _recall(job, task))}
     # The longest tasks go first, so that no worker is left waiting long for the last one.

@@ -117,7 +117,7 @@ class Store:
 
     def recall(self, version: str, task: str) -> Any:
         """The record of a finished task, or None."""
-        with suppress(FileNotFoundError, ValueError):
+        with suppress(FileNotFoundError, ValueError, TypeError):
             digest, record = json.loads(self._record(version, task).read_bytes())
             if digest == digest_of(record):
                 return record

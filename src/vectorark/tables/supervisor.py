@@ -14,7 +14,7 @@ import psutil
 
 from vectorark.rejection import Reason, Rejected
 from vectorark.tables.code import Code
-from vectorark.tables.errors import BuildError
+from vectorark.tables.errors import REFUSED_MEMORY, BuildError
 
 _BATCH_ROWS = 64
 _WATCH_SECONDS = 0.05
@@ -83,6 +83,8 @@ class _Child:
             status = int(self.process.wait())
             if status == -signal.SIGALRM:
                 raise Fatal(Reason.TIMED_OUT, f"took more than {call.seconds:g} s") from None
+            if status == REFUSED_MEMORY:
+                raise Fatal(Reason.OUT_OF_MEMORY, "asked for more memory than there is") from None
             cause = signal.Signals(-status).name if status < 0 else f"exit status {status}"
             raise Fatal(Reason.CRASHED, f"the process ended with {cause}") from None
         if isinstance(answer, BuildError):
