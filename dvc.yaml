@@ -80,6 +80,7 @@ stages:
     outs:
       - data/dataset
       - data/ledger
+      - data/rendered
       - reports/provenance.json
       - quarantine/render.jsonl: {cache: false, persist: true}
     metrics:

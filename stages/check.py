@@ -1,6 +1,6 @@
 """Check params.yaml and the sources before any work, and note which stages' code has changed."""
 
-from vectorark.pipeline.check import forget_removed_sources, require_sources, write_versions
+from vectorark.pipeline.check import forget_removed_sources, require_sources, take_in_outputs, write_versions
 from vectorark.pipeline.installed import link_installation
 from vectorark.settings import load_settings
 from vectorark.tables.errors import reported
@@ -9,6 +9,7 @@ if __name__ == "__main__":
     with reported():
         settings = load_settings()
         require_sources(settings, demo="data/demo")
+        take_in_outputs("data")
         forget_removed_sources(settings, "data/ingested")
         link_installation()
         write_versions(settings, "dvc.yaml", ".vectorark/versions")

@@ -32,3 +32,4 @@ if __name__ == "__main__":
             max_tokens=settings.curate.max_tokens,
         )
         finish(stage, curated, rendered, dataset="data/dataset", ledger="data/ledger", report="reports/build.json")
+        stage.write_tasks("data/rendered")

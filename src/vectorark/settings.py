@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -16,6 +17,8 @@ from vectorark.tables.errors import BuildError
 
 # A source's name is part of a folder's name, a DVC stage's name and a dotted parameter path.
 SourceName = Annotated[str, Field(pattern=r"^\w[\w-]*$", max_length=80)]
+# An empty file. A pinned hub dataset changes only with its parameters.
+HUB_PATH = ".vectorark/hub"
 
 
 class Section(BaseModel):
@@ -30,6 +33,25 @@ class Source(Section):
     key: str | None = None  # of a table: what names a row
     licence_column: str | None = None  # of a table: a row's own licence
     benchmark: bool = False
+    hub: str | None = None  # a Hugging Face dataset's id
+    revision: str | None = None  # of the hub dataset
+    files: str = ""  # of the hub dataset: a folder or file in it
+
+    @model_validator(mode="after")
+    def _is_reachable_and_pinned(self) -> Self:
+        if self.hub is None:
+            if self.revision or self.files or self.path == HUB_PATH:
+                raise ValueError(f"`revision`, `files` and `path: {HUB_PATH}` need `hub`, a Hugging Face dataset's id")
+            if "://" in self.path and not self.path.startswith("s3://"):
+                raise ValueError("path must be local or s3://BUCKET/KEY; give a Hugging Face dataset's id as `hub`")
+        elif not re.fullmatch(r"([\w.-]+/)?[\w.-]+", self.hub):
+            raise ValueError(f"hub must be a dataset's id, OWNER/NAME, not {self.hub!r}")
+        elif not re.fullmatch("[0-9a-f]{40}", self.revision or ""):
+            command = f"git ls-remote https://huggingface.co/datasets/{self.hub} main"
+            raise ValueError(f"branches and tags move, so set `revision` to a commit's 40 digits; `{command}` has them")
+        elif self.path != HUB_PATH:
+            raise ValueError(f"DVC needs a local path to watch, so give a hub dataset `path: {HUB_PATH}`")
+        return self
 
 
 class Licences(Section):

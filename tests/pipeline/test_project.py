@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -13,53 +12,12 @@ from pathlib import Path
 import datasets
 import pyarrow.parquet as pq
 import pytest
-from ruamel.yaml import YAML
+from projects import BOX, Project, folder_of
 
 from vectorark.pipeline.demo import write_sample
 from vectorark.tables.dataset import SPLITS, dataset_digest, read_split
 
 ROOT = Path(__file__).parents[2]
-BIN = Path(sys.executable).parent
-BOX = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 99 99"><path d="M10 20h{}v30H10z" fill="{}"/></svg>'
-
-
-class Project:
-    def __init__(self, folder, *sources, **environment):
-        self.folder = folder
-        inherited = {
-            name: value for name, value in os.environ.items() if not re.match("RAY_|VECTORARK_|VIRTUAL_", name)
-        }
-        self.environment = inherited | {"PATH": os.defpath, "DVC_SITE_CACHE_DIR": f"{folder}-dvc"} | environment
-        command = [BIN / "vectorark", "init", folder, *(f"--source={source}" for source in sources)]
-        subprocess.run(command, env=self.environment, check=True)
-
-    def repro(self, *arguments, status=0):
-        """Run DVC, keep what it prints, and give the stages that it ran."""
-        command = [BIN / "dvc", "repro", *arguments]
-        done = subprocess.run(command, cwd=self.folder, env=self.environment, capture_output=True, text=True)
-        self.output = done.stdout + done.stderr
-        assert bool(done.returncode) == bool(status), self.output
-        assert "Traceback" not in self.output
-        return re.findall(r"Running stage '(.*)'", done.stdout)
-
-    def set(self, section, **values):
-        params = YAML().load(self.folder / "params.yaml")
-        params[section].update(values)
-        YAML().dump(params, self.folder / "params.yaml")
-
-    def ledger(self):
-        return {(row["source"], row["path"]): row for row in pq.read_table(self.folder / "data/ledger").to_pylist()}
-
-    def files(self, folder):
-        files = filter(Path.is_file, (self.folder / folder).rglob("*"))
-        return {str(file.relative_to(self.folder / folder)): file.read_bytes() for file in files}
-
-
-def folder_of(path, files):
-    path.mkdir(exist_ok=True)
-    for name, text in files.items():
-        (path / name).write_text(text)
-    return path
 
 
 def test_the_whole_pipeline_accounts_for_every_input_and_then_rests(tmp_path, monkeypatch):

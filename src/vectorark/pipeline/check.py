@@ -13,14 +13,24 @@ from ruamel.yaml import YAML
 from vectorark.settings import Settings
 from vectorark.tables.code import code_of
 from vectorark.tables.errors import BuildError
+from vectorark.tables.remote import Prefix
+from vectorark.tables.seed import seed_store, unseen
 from vectorark.tables.shards import MANIFEST
+from vectorark.tables.store import Store
 
 
 def require_sources(settings: Settings, demo: str) -> None:
     """Each source is there for DVC to hash, or is one that the demo stage will write into the folder `demo`."""
     coming = {Path(demo, f"{name}.zip") for name in settings.demo}
     for name, source in settings.sources.items():
+        if source.path.startswith("s3://"):
+            if next(Prefix(source.path).files(), None) is None:
+                raise BuildError(f"source {name}: {source.path} does not exist")
+            continue
         path = Path(source.path)
+        if source.hub:
+            path.parent.mkdir(exist_ok=True)
+            path.touch()
         if not path.exists() and path not in coming:
             advice = "; DVC does not expand ~, so give the whole path" if source.path.startswith("~") else ""
             raise BuildError(f"source {name}: {source.path} does not exist{advice}")
@@ -37,6 +47,14 @@ def _unhashable(folder: Path) -> Iterator[str]:
                 yield f"{os.fsencode(file).decode(errors='backslashreplace')}: the name is not UTF-8"
             elif not file.is_file():
                 yield f"{file}: {'a link that leads to no file' if file.is_symlink() else 'not a regular file'}"
+
+
+def take_in_outputs(data: str) -> None:
+    """Before DVC deletes any to make them again, let the store learn the outputs that came by `dvc pull`."""
+    store = Store.of_project()
+    if unseen(store, Path(data)):
+        with store.locked():
+            seed_store(store, Path(data))
 
 
 def forget_removed_sources(settings: Settings, ingested: str) -> None:

@@ -12,7 +12,8 @@ from vectorark.settings import Settings, load_settings
 from vectorark.tables.errors import BuildError, reported
 from vectorark.tables.mending import damaged_outputs, mend_cache, remake_and_restart
 from vectorark.tables.orphan import end_with_dvc
-from vectorark.tables.runner import make_job, map_rows
+from vectorark.tables.runner import make_job, map_rows, task_records
+from vectorark.tables.seed import write_tasks
 from vectorark.tables.shards import Shard, read_output, write_output
 from vectorark.tables.store import Store
 from vectorark.tables.tally import require_rows, require_source, summary
@@ -24,6 +25,7 @@ class Stage:
     settings: Settings
     store: Store
     inputs: list[str] = field(default_factory=list)  # the folders read so far
+    tasks: list[Any] = field(default_factory=list)  # the records of those that it has run
 
     def read(self, folder: str) -> list[Shard]:
         self.inputs.append(folder)
@@ -42,7 +44,10 @@ class Stage:
         limits = self.settings.engine
         job = make_job(self.store, self.name, function, params, limits.row_seconds, limits.row_megabytes)
         self.store.remember("latest", f"{self.name}-{function.__name__}", job.version)  # `gc` spares unfinished work
-        return map_rows(job, inputs, Path("quarantine", f"{self.name}.jsonl"))
+        quarantine = Path("quarantine", f"{self.name}.jsonl")
+        shards = map_rows(job, inputs, quarantine)
+        self.tasks.extend(task_records(job, inputs, quarantine))
+        return shards
 
     def write(self, folder: str, shards: Sequence[Shard], *, may_empty_a_source: bool = False) -> None:
         if not may_empty_a_source:
@@ -50,7 +55,13 @@ class Stage:
                 require_source(list(own), f"source {source}")
         require_rows(shards, "the dataset")
         write_output(self.store, folder, shards)
+        self.write_tasks(folder)
         self.report(shards)
+
+    def write_tasks(self, folder: str) -> None:
+        """Let a clone that pulls `folder` reuse this stage's rows."""
+        if self.tasks:
+            write_tasks(self.store, folder, self.name, self.tasks)
 
     def report(self, shards: Sequence[Shard]) -> None:
         print(f"{self.name}: {summary(shards, self.name)}", file=sys.stderr)

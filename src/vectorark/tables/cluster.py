@@ -20,10 +20,11 @@ import psutil
 from tqdm import tqdm
 
 from vectorark.tables.errors import BuildError
-from vectorark.tables.store import STATE, digest_of
+from vectorark.tables.store import STATE, Store, digest_of
 
 RAY_FROM_ROWS = 200
 LOG = STATE / "ray.log"
+_CHECKS_PER_TASK = 32
 
 Argument = TypeVar("Argument")
 Result = TypeVar("Result")
@@ -47,6 +48,14 @@ def run_tasks(
         for _ in arguments:
             index, result = _receive(keeper)
             yield index, cloudpickle.loads(result)
+
+
+def held(store: Store, digests: Sequence[str]) -> set[str]:
+    """Those of the files that are in the store and sound. That takes reading them, so a cluster's workers do it."""
+    batches = [digests[start : start + _CHECKS_PER_TASK] for start in range(0, len(digests), _CHECKS_PER_TASK)]
+    if not cluster_address():
+        return set(filter(store.holds, digests))
+    return {each for _, sound in run_tasks(lambda batch: list(filter(store.holds, batch)), batches) for each in sound}
 
 
 def expect_work() -> None:

@@ -13,7 +13,8 @@ LIBRARY = Path(__file__).parents[1]
 
 # These decide where and when a row is worked on, and cannot change a byte of it. Settings count by their values.
 _SCHEDULING = ("child", "cluster", "code", "errors", "keeper", "mending", "orphan", "quarantine", "store", "supervisor")
-_NO_EFFECT = {"vectorark.settings", "tqdm", *(f"vectorark.tables.{name}" for name in _SCHEDULING)}
+_TRANSPORT = ("bucket", "listing", "remote", "seed")
+_NO_EFFECT = {"vectorark.settings", "tqdm", *(f"vectorark.tables.{name}" for name in _SCHEDULING + _TRANSPORT)}
 
 
 class Code(NamedTuple):

@@ -16,6 +16,7 @@ from tqdm import tqdm
 from vectorark.rejection import Reason
 from vectorark.tables.errors import BuildError
 from vectorark.tables.inputs import Input, Wanted
+from vectorark.tables.remote import Remote
 from vectorark.tables.shards import Shard, cut, put_shard
 from vectorark.tables.sources import read_source
 from vectorark.tables.store import Store, digest_of
@@ -26,7 +27,7 @@ ORIGINAL = pa.field("original", pa.binary())
 
 class Ingest(NamedTuple):
     source: str
-    path: Path
+    path: Path | Remote
     licence: str
     wanted: Wanted
     shard_rows: int
@@ -39,7 +40,9 @@ def row_id(source: str, path: str, copy: int = 0) -> str:
 
 
 def pack_source(store: Store, job: Ingest) -> list[Shard]:
-    inputs = tqdm(read_source(job.path, job.wanted), f"{STAGE} {job.source}", unit=" inputs", leave=False)
+    inputs = tqdm(
+        read_source(job.path, job.wanted, store.scratch), f"{STAGE} {job.source}", unit=" inputs", leave=False
+    )
     try:
         runs = cut(
             _rows(job, _sorted(inputs, store.scratch)), job.shard_rows, itemgetter(0), lambda row: len(row[-1] or b"")

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from vectorark.tables.cluster import run_tasks
+from vectorark.tables.cluster import held, run_tasks
 from vectorark.tables.dataset import SPLITS
 from vectorark.tables.shards import FORMAT_METADATA, IDENTITY, VERDICT, Shard, cut, get_columns, to_stream
 from vectorark.tables.store import Store, digest_of
@@ -34,15 +34,16 @@ def publish(store: Store, version: str, outputs: Sequence[Sequence[Shard]], data
         for run in cut(source, _SHARDS_PER_FILE, lambda versions: versions[0].first)
     ]
     version = f"{version}-published"
-    parts = [_recall(store, version, group) for group in groups]
+    parts = _recall(store, version, groups)
     todo = [index for index, part in enumerate(parts) if part is None]
     tasks = [groups[index] for index in todo]
     for place, part in run_tasks(partial(_gather, store, version), tasks, busy=len(todo) >= _RAY_FROM_FILES):
         parts[todo[place]] = part
 
     files = {split: _named(parts, split, "arrow") for split in SPLITS}
-    store.publish(dataset, {name: digest for split in SPLITS for name, digest in files[split].items()})
-    store.publish(ledger, _named(parts, "ledger", "parquet"))
+    lengths = {digest: part["lengths"][kind] for part in parts for kind, digest in part["files"].items()}
+    store.publish(dataset, {name: digest for split in SPLITS for name, digest in files[split].items()}, lengths)
+    store.publish(ledger, _named(parts, "ledger", "parquet"), lengths)
     rows = {split: sum((Counter(part["rows"].get(split)) for part in parts), Counter[str]()) for split in SPLITS}
     return Published(files, rows)
 
@@ -53,17 +54,20 @@ def _named(parts: Sequence[Any], kind: str, suffix: str) -> dict[str, str]:
     return {f"{kind}-{index:05}-{digest[:16]}.{suffix}": digest for index, digest in enumerate(digests)}
 
 
-def _recall(store: Store, version: str, group: list[list[str]]) -> Any:
-    part = store.recall(version, digest_of(group))
-    return part if part and all(map(store.holds, part["files"].values())) else None
+def _recall(store: Store, version: str, groups: Sequence[list[list[str]]]) -> list[Any]:
+    parts = [store.recall(version, digest_of(group)) for group in groups]
+    sound = held(store, [digest for part in parts if part for digest in part["files"].values()])
+    return [part if part and sound.issuperset(part["files"].values()) else None for part in parts]
 
 
 def _gather(store: Store, version: str, group: list[list[str]]) -> Any:
     shards = [get_columns(store, digests) for digests in group]
     part: Any = {"files": {"ledger": store.put(_ledger(shards))}, "rows": {}}
+    part["lengths"] = {"ledger": sum(len(columns["id"]) for columns in shards)}
     for split in SPLITS:
         if batches := [batch for columns in shards if len(batch := _views(columns, split))]:
             part["files"][split] = store.put(to_stream(batches))
+            part["lengths"][split] = sum(map(len, batches))
             part["rows"][split] = Counter(tier for batch in batches for tier in batch["tier"].to_pylist())
     store.remember(version, digest_of(group), part)
     return part

@@ -12,7 +12,7 @@ from typing import Any, get_type_hints
 import cloudpickle
 from tqdm import tqdm
 
-from vectorark.tables.cluster import RAY_FROM_ROWS, run_tasks
+from vectorark.tables.cluster import RAY_FROM_ROWS, cluster_address, held, run_tasks
 from vectorark.tables.code import code_of
 from vectorark.tables.errors import BuildError
 from vectorark.tables.quarantine import add_entries, read_entries
@@ -53,12 +53,12 @@ def map_rows(job: Job, outputs: Sequence[Sequence[Shard]], quarantine: Path) -> 
     if not quarantine.exists():
         add_entries(quarantine, [])  # DVC expects it
     shards, tasks = outputs[-1], _tasks(job, outputs, quarantine)
-    finished = {index: shard for index, task in enumerate(tasks) if (shard := _recall(job, task))}
+    finished = _recall(job, tasks)
     # The longest tasks go first, so that no worker is left waiting long for the last one.
     todo = sorted(set(range(len(tasks))) - set(finished), key=lambda index: -_effort(outputs, index))
     if todo:
         _offer_earlier(job, shards, tasks)
-    busy = _is_much_work(job, [(shards[index], tasks[index]) for index in todo])
+    busy = bool(cluster_address()) or _is_much_work(job, [(shards[index], tasks[index]) for index in todo])
     rows, reused = sum(shard.kept for shard in shards), sum(shards[index].kept for index in finished)
     with tqdm(desc=job.stage, total=rows, initial=reused, unit=" rows", smoothing=0, mininterval=1) as progress:
         for place, (shard, fatal) in run_tasks(partial(run_task, job), [tasks[index] for index in todo], busy=busy):
@@ -67,6 +67,12 @@ def map_rows(job: Job, outputs: Sequence[Sequence[Shard]], quarantine: Path) -> 
                 add_entries(quarantine, fatal)
             progress.update(shards[todo[place]].kept)
     return [finished[index] for index in range(len(tasks))]
+
+
+def task_records(job: Job, outputs: Sequence[Sequence[Shard]], quarantine: Path) -> list[tuple[str, str, Any]]:
+    """After `map_rows`: the version, key and record of each task, from which another store can be seeded."""
+    keys = (task.key for task in _tasks(job, outputs, quarantine))
+    return [(job.version, key, record) for key in keys if (record := job.store.recall(job.version, key))]
 
 
 def _tasks(job: Job, outputs: Sequence[Sequence[Shard]], quarantine: Path) -> list[Task]:
@@ -80,9 +86,11 @@ def _tasks(job: Job, outputs: Sequence[Sequence[Shard]], quarantine: Path) -> li
     return tasks
 
 
-def _recall(job: Job, task: Task) -> Shard | None:
-    record = job.store.recall(job.version, task.key)
-    return Shard(**record["output"]) if record and job.store.holds(record["output"]["digest"]) else None
+def _recall(job: Job, tasks: Sequence[Task]) -> dict[int, Shard]:
+    records = enumerate(job.store.recall(job.version, task.key) for task in tasks)
+    shards = {index: Shard(**record["output"]) for index, record in records if record}
+    sound = held(job.store, [shard.digest for shard in shards.values()])
+    return {index: shard for index, shard in shards.items() if shard.digest in sound}
 
 
 def _offer_earlier(job: Job, shards: Sequence[Shard], tasks: Sequence[Task]) -> None:

@@ -13,7 +13,9 @@ from typing import Any, NamedTuple, TypeVar, get_args, get_origin, get_type_hint
 
 import pyarrow as pa
 
+from vectorark.tables.cluster import held
 from vectorark.tables.errors import BuildError
+from vectorark.tables.listing import read_listing
 from vectorark.tables.store import Store
 
 FORMAT = 1
@@ -114,7 +116,7 @@ def cut(
 
 
 def write_output(store: Store, folder: str | Path, shards: Sequence[Shard]) -> None:
-    store.publish(folder, {shard.name: shard.digest for shard in shards})
+    store.publish(folder, {shard.name: shard.digest for shard in shards}, {s.digest: s.rows for s in shards})
     manifest = {"format": FORMAT, "shards": [shard._asdict() for shard in shards]}
     Path(folder, MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n")
 
@@ -127,6 +129,20 @@ def read_output(store: Store, folder: str | Path) -> list[Shard]:
     if manifest["format"] > FORMAT:
         raise BuildError(f"{folder} has format {manifest['format']}, which needs a later release of vectorark")
     shards = [Shard(**entry) for entry in manifest["shards"]]
-    for shard in shards:
-        store.adopt(Path(folder, shard.name), shard.digest)
+    _bring_in(store, Path(folder), shards)
     return shards
+
+
+def _bring_in(store: Store, folder: Path, shards: Sequence[Shard]) -> None:
+    """Workers read only the store, and an output may have been built with another."""
+    listed = read_listing(folder)
+    if listed:
+        foreign = [shard for shard in shards if listed[shard.name].uri != store.uri(shard.digest)]
+    else:
+        foreign = [shard for shard in shards if not store.shares(folder / shard.name, shard.digest)]
+    sound = held(store, [shard.digest for shard in foreign])
+    for shard in (shard for shard in foreign if shard.digest not in sound):
+        if listed:
+            home = listed[shard.name].uri.rsplit("/", 4)[0]
+            raise BuildError(f"the shards of {folder} are in another store; set VECTORARK_STORE={home}")
+        store.adopt(folder / shard.name, shard.digest)

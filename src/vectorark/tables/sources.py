@@ -2,6 +2,7 @@
 
 import lzma
 import os
+import socket
 import stat
 import tarfile
 import zipfile
@@ -16,6 +17,7 @@ import pyarrow as pa
 from vectorark.tables.errors import BuildError
 from vectorark.tables.inputs import Input, Wanted, read_file, unreadable
 from vectorark.tables.records import read_arrow, read_jsonl, read_parquet
+from vectorark.tables.remote import Remote, fetched
 
 Reader = Callable[[Path, Wanted], Iterator[Input]]
 
@@ -26,26 +28,55 @@ _BROKEN = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOF
 _UTF8_NAME = 0x800
 
 
-def read_source(path: Path, wanted: Wanted) -> Iterator[Input]:
+def read_source(path: Path | Remote, wanted: Wanted, scratch: Path) -> Iterator[Input]:
     """Yield the inputs in any order. Raise BuildError if the source as a whole cannot be read."""
-    if not path.exists():
-        raise BuildError(f"{path} does not exist")
-    if path.is_dir():
+    if not isinstance(path, Path):
+        yield from _read_remote(path, wanted, scratch)
+    elif not path.exists():
+        raise BuildError(f"{path} does not exist on {socket.gethostname()}")
+    elif path.is_dir():
         yield from _read_folder(path, "", wanted)
-    elif path.name.lower().endswith(wanted.suffixes):
-        yield read_file(_text(path.name), path.open("rb"), wanted)
     else:
-        yield from _read_container(path, wanted)
+        yield from _read_whole(path, _text(path.name), wanted)
 
 
-def _read_container(path: Path, wanted: Wanted) -> Iterator[Input]:
-    reader = _reader_for(path.name)
+def _read_remote(remote: Remote, wanted: Wanted, scratch: Path) -> Iterator[Input]:
+    """The same inputs as from a copy on disk."""
+    for path, copy in fetched(remote, scratch):
+        if not path:
+            yield from _read_whole(copy, str(remote).rpartition("/")[2], wanted)
+        elif _UNWATCHED.isdisjoint(path.split("/")):
+            yield from _read_part(copy, path, wanted)
+
+
+def _read_whole(file: Path, name: str, wanted: Wanted) -> Iterator[Input]:
+    """A file that is the source."""
+    if name.lower().endswith(wanted.suffixes):
+        yield read_file(name, file.open("rb"), wanted)
+    else:
+        yield from _read_container(file, name, wanted)
+
+
+def _read_part(file: Path, path: str, wanted: Wanted) -> Iterator[Input]:
+    """A file among a folder's."""
+    name = path.rpartition("/")[2]
+    try:
+        if _reader_for(name) and not name.startswith("._"):
+            yield from (found._replace(path=f"{path}/{found.path}") for found in _read_container(file, name, wanted))
+        else:
+            yield read_file(path, file.open("rb"), wanted)
+    except (BuildError, PermissionError) as error:
+        yield unreadable(path, _cause(error))
+
+
+def _read_container(path: Path, name: str, wanted: Wanted) -> Iterator[Input]:
+    reader = _reader_for(name)
     if reader is None:
-        raise BuildError(f"{_text(path.name)} is not a folder, and its name ends in none of {', '.join(_READERS)}")
+        raise BuildError(f"{name} is not a folder, and its name ends in none of {', '.join(_READERS)}")
     try:
         yield from reader(path, wanted)
     except (*_BROKEN, pa.ArrowInvalid, OSError) as error:
-        raise BuildError(f"{_text(path.name)} cannot be read: {_cause(error)}") from None
+        raise BuildError(f"{name} cannot be read: {_cause(error)}") from None
 
 
 def _cause(error: Exception) -> str:
@@ -71,11 +102,9 @@ def _read_entry(entry: os.DirEntry[str], path: str, wanted: Wanted) -> Iterator[
             yield from _read_folder(file, f"{path}/", wanted)
         elif not file.is_file():
             yield unreadable(path, "a link that leads to no file" if entry.is_symlink() else "not a regular file")
-        elif _reader_for(entry.name) and not entry.name.startswith("._"):
-            yield from (found._replace(path=f"{path}/{found.path}") for found in _read_container(file, wanted))
         else:
-            yield read_file(path, file.open("rb"), wanted)
-    except (BuildError, PermissionError) as error:
+            yield from _read_part(file, path, wanted)
+    except PermissionError as error:
         yield unreadable(path, _cause(error))
 
 

@@ -5,13 +5,14 @@ import hashlib
 import json
 import os
 import shutil
+import socket
 import sys
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -43,12 +44,23 @@ class Store:
     root: Path
 
     @classmethod
-    def of_project(cls) -> Self:
-        return cls(Path(os.environ.get("VECTORARK_STORE") or STATE / "store").absolute() / LAYOUT)
+    def of_project(cls) -> "Store":
+        where = os.environ.get("VECTORARK_STORE", "").strip()
+        scheme, is_url, rest = where.partition("://")
+        if not is_url:
+            return cls(Path(where or STATE / "store").expanduser().absolute() / LAYOUT)
+        if scheme != "s3" or not rest.partition("/")[0]:
+            raise BuildError(f"VECTORARK_STORE must be a folder or s3://BUCKET/PREFIX, not {where!r}")
+        from vectorark.tables.bucket_store import BucketStore
+
+        return BucketStore(Path(rest, LAYOUT))
+
+    def locked(self) -> AbstractContextManager[None]:
+        """One stage at a time: a stage outlives a killed `dvc` and could overlap the next run."""
+        return self._flocked()
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
-        """One stage at a time: a stage outlives a killed `dvc` and could overlap the next run."""
+    def _flocked(self) -> Iterator[None]:
         self.root.mkdir(parents=True, exist_ok=True)
         with (self.root / "lock").open("w") as lock:
             try:
@@ -62,10 +74,17 @@ class Store:
 
     @property
     def scratch(self) -> Path:
+        """For one task's temporary files. Other tasks may not see it."""
+        if not self.root.is_dir():
+            remedy = "set VECTORARK_STORE to a folder that every node mounts, or to s3://BUCKET/PREFIX"
+            raise BuildError(f"{socket.gethostname()} has no store at {self.root.parent}; {remedy}")
         return self.root / "scratch"
 
     def path(self, digest: str) -> Path:
         return self.root / "objects" / digest[:2] / digest
+
+    def uri(self, digest: str) -> str:
+        return self.path(digest).as_uri()
 
     def put(self, data: bytes | pa.Buffer) -> str:
         digest = hashlib.sha256(data).hexdigest()
@@ -99,14 +118,17 @@ class Store:
         """Lock the store first. A record whose file is gone is never used."""
         self.path(digest).unlink(missing_ok=True)
 
+    def shares(self, file: Path, digest: str) -> bool:
+        """Whether an output's file is a link to the store's."""
+        return self.path(digest).exists() and self.path(digest).samefile(file)
+
     def adopt(self, file: Path, digest: str) -> None:
         """Take in an output that came by `dvc pull` or `dvc checkout`, so that workers need only the store."""
-        path = self.path(digest)
-        if not (path.exists() and path.samefile(file)) and not self.holds(digest):
-            _link(file, path)
+        self.delete(digest)
+        _link(file, self.path(digest))
 
-    def publish(self, folder: str | Path, files: Mapping[str, str]) -> None:
-        """Make `folder` hold exactly these files, given as name and digest."""
+    def publish(self, folder: str | Path, files: Mapping[str, str], rows: Mapping[str, int]) -> None:
+        """Make `folder` hold exactly these files, given as name and digest. `rows` counts them by digest."""
         shutil.rmtree(folder, ignore_errors=True)
         Path(folder).mkdir(parents=True)
         for name, digest in files.items():
@@ -118,7 +140,7 @@ class Store:
     def recall(self, version: str, task: str) -> Any:
         """The record of a finished task, or None."""
         with suppress(FileNotFoundError, ValueError, TypeError):
-            digest, record = json.loads(self._record(version, task).read_bytes())
+            digest, record = json.loads(self._read(self._record(version, task)))
             if digest == digest_of(record):
                 return record
         return None
@@ -130,6 +152,9 @@ class Store:
 
     def _record(self, version: str, task: str) -> Path:
         return self.root / "records" / version / f"{task}.json"
+
+    def _read(self, path: Path) -> bytes:
+        return path.read_bytes()
 
     def _write(self, path: Path, data: bytes | pa.Buffer) -> None:
         draft = self.scratch / uuid.uuid4().hex
