@@ -1,0 +1,127 @@
+"""Kill a build's processes at seeded random moments, and compare what it makes in the end with a clean build.
+
+    python benchmarks/soak.py CORPORA [--kills 20] [--files 600] [--seed 0]
+
+CORPORA holds twemoji.zip, openmoji.zip, lucide.zip and bootstrap.zip. Each round waits until a chosen stage runs, then
+for a random part of that stage's time, and sends SIGKILL to one kind of process or to all. A build that fails is
+started again with a plain `dvc repro render`. The exit status is 1 if any row is lost or repeated, any byte differs,
+or any finished shard was made twice.
+"""
+
+import argparse
+import ctypes
+import random
+import re
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+from projects import build, create, differences, read_corpora, start, write_files
+
+from vectorark.tables.dataset import SPLITS, read_ledger, read_split
+
+STAGES = ("ingest", "normalise", "polygonise", "curate", "render")
+KINDS = {
+    "dvc": "dvc repro",
+    "stage": r"^\S+ stages/\w+\.py",
+    "keeper": r"tables\.keeper",
+    "worker": r"^ray::_call",
+    "child": r"tables\.child",
+    "everything": "",
+}
+SHARD_ROWS = 16
+_SET_CHILD_SUBREAPER = 36
+
+
+def own_processes(pattern: str) -> list[psutil.Process]:
+    """Only this script's descendants. It adopts orphans, so Ray's processes stay among them."""
+    found = []
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            if (command := " ".join(process.cmdline())) and re.search(pattern, command):
+                found.append(process)
+    return found
+
+
+def kill(processes: list[psutil.Process]) -> None:
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+
+
+def finished_shards(project: Path) -> dict[Path, int]:
+    return {file: file.stat().st_mtime_ns for file in project.glob(".vectorark/store/*/objects/*/*")}
+
+
+def has_reached(log: Path, stage: str) -> bool:
+    return any(f"Running stage '{name}" in log.read_text() for name in STAGES[STAGES.index(stage) :])
+
+
+def soak(project: Path, seconds: dict[str, float], kills: int, chance: random.Random) -> tuple[int, int]:
+    """How many kills were made before the build could finish, and how many stored files were written twice."""
+    log, dvc, seen, repeated, made = project.with_suffix(".log"), None, {}, 0, 0
+    while made < kills:
+        if dvc is None or dvc.poll():
+            with log.open("w") as output:
+                dvc = start(project, output)
+        stage, restarted = STAGES[made * len(STAGES) // kills], not log.read_text()
+        while dvc.poll() is None and not has_reached(log, stage):
+            time.sleep(0.02)
+        time.sleep(chance.uniform(0, seconds[stage] * 0.6))
+        if dvc.poll() == 0:
+            break
+        if dvc.poll() and restarted:
+            sys.exit(f"a run that nobody killed has failed:\n{log.read_text()}")
+        if victims := {kind: found for kind, pattern in KINDS.items() if (found := own_processes(pattern))}:
+            kind = chance.choice(list(victims))
+            kill(victims[kind] if kind == "everything" else [chance.choice(victims[kind])])
+            made += 1
+            running = re.findall(r"Running stage '(\w+)", log.read_text())
+            print(f"{made:3}: killed {kind} during {running[-1] if running else 'start-up'}", flush=True)
+            if kind in ("dvc", "stage", "everything"):
+                dvc.wait()
+        now = finished_shards(project)
+        repeated += sum(seen[file] != written for file, written in now.items() if file in seen)
+        seen = now
+    dvc.wait()
+    build(project)
+    return made, repeated + sum(finished_shards(project).get(file) != written for file, written in seen.items())
+
+
+def measure(corpora: Path, size: int, kills: int, seed: int, scratch: Path) -> bool:
+    chance = random.Random(seed)
+    files = chance.sample(read_corpora(corpora), size)
+    write_files(scratch / "icons", files)
+    clean, project = (create(scratch / name, scratch / "icons") for name in ("clean", "soaked"))
+    for params in clean / "params.yaml", project / "params.yaml":
+        params.write_text(re.sub(r"shard_rows: \d+", f"shard_rows: {SHARD_ROWS}", params.read_text()))
+    made, twice = soak(project, build(clean).stages, kills, chance)
+
+    ledger = read_ledger(project / "data/ledger").to_pylist()
+    ids = [name for split in SPLITS for name in read_split(project / "data/dataset", split)["id"].to_pylist()]
+    expected = Counter(name for name, _ in files) + Counter(row["id"] for row in ledger if row["outcome"] == "kept")
+    found, different = Counter(row["path"] for row in ledger) + Counter(ids), differences(project, clean)
+    lost, repeated = (expected - found).total(), (found - expected).total()
+    print(
+        f"{made} kills: {lost} rows lost, {repeated} repeated, {twice} shards made twice, files that differ: {different}"
+    )
+    return made == kills and not (lost or repeated or twice or different)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("--kills", type=int, default=20)
+    parser.add_argument("--files", type=int, default=600)
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1)
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            sys.exit(not measure(options.corpora, options.files, options.kills, options.seed, Path(folder)))
+        finally:
+            kill(own_processes(""))
