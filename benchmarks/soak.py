@@ -3,9 +3,9 @@
     python benchmarks/soak.py CORPORA [--kills 20] [--files 600] [--seed 0]
 
 CORPORA holds twemoji.zip, openmoji.zip, lucide.zip and bootstrap.zip. Each round waits until a chosen stage runs, then
-for a random part of that stage's time, and sends SIGKILL to one kind of process or to all. A build that fails is
-started again with a plain `dvc repro render`. The exit status is 1 if any row is lost or repeated, any byte differs,
-or any finished shard was made twice.
+for a random part of that stage's time, and sends SIGKILL to one kind of process, or to all but the guard of
+dvc.lock. A build that fails is started again with a plain `dvc repro render`. The exit status is 1 if any row is lost
+or repeated, any byte differs, or any finished shard was made twice.
 """
 
 import argparse
@@ -31,7 +31,7 @@ KINDS = {
     "keeper": r"tables\.keeper",
     "worker": r"^ray::_call",
     "child": r"tables\.child",
-    "everything": "",
+    "everything": r"^(?!.*tables\.guard)",
 }
 SHARD_ROWS = 16
 _SET_CHILD_SUBREAPER = 36
@@ -107,7 +107,7 @@ def measure(corpora: Path, size: int, kills: int, seed: int, scratch: Path) -> b
     found, different = Counter(row["path"] for row in ledger) + Counter(ids), differences(project, clean)
     lost, repeated = (expected - found).total(), (found - expected).total()
     print(
-        f"{made} kills: {lost} rows lost, {repeated} repeated, {twice} shards made twice, files that differ: {different}"
+        f"{made} kills: {lost} rows lost, {repeated} repeated, {twice} shards made twice; differing: {different}"
     )
     return made == kills and not (lost or repeated or twice or different)
 

@@ -4,8 +4,10 @@ from vectorark.pipeline.check import forget_removed_sources, require_sources, ta
 from vectorark.pipeline.installed import link_installation
 from vectorark.settings import load_settings
 from vectorark.tables.errors import reported
+from vectorark.tables.orphan import end_with_dvc
 
 if __name__ == "__main__":
+    end_with_dvc()
     with reported():
         settings = load_settings()
         require_sources(settings, demo="data/demo")

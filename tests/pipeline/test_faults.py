@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from vectorark.cli.init import init
-from vectorark.tables.orphan import alive
+from vectorark.tables.processes import alive
 
 REPRO = [str(Path(sys.executable).with_name("dvc")), "repro", "render"]
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 99 99"><path d="M5 5H95L{} {}z"/></svg>'
@@ -101,9 +101,11 @@ def test_kills_and_a_second_build_lose_nothing_and_repeat_only_unfinished_shards
     project = Project(tmp_path).create()
     with project.start("normalise") as dvc:
         stage = project.held("normalise", dvc).parent()
+        for name in "dvc.lock", ".dvc/tmp/rwlock":
+            (project.folder / name).write_text("")  # as they are for a moment whenever DVC writes them
         dvc.kill()
     for _ in range(600):
-        time.sleep(0.05 * alive(stage))
+        time.sleep(0.05 * (alive(stage) or not (project.folder / "dvc.lock").read_text()))
     assert not alive(stage), "a stage must not outlive its dvc"
 
     with project.start("polygonise") as dvc:

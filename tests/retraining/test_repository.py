@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from vectorark.retraining.repository import commit, drop_torn_files, git, last_record, locked, require_branch
+from vectorark.retraining.repository import commit, git, last_record, locked, require_branch
 from vectorark.tables.errors import BuildError
 
 
@@ -52,15 +52,3 @@ def test_a_detached_head_is_refused():
 def test_one_run_at_a_time():
     with locked(), pytest.raises(BuildError, match="another `vectorark retrain` is running"), locked():
         pass
-
-
-def test_only_a_torn_file_of_dvcs_is_dropped():
-    busy, lock = Path(".dvc/tmp/rwlock"), Path("dvc.lock")
-    busy.parent.mkdir(parents=True)
-    busy.write_text("")
-    lock.write_text("schema: '2.0'\nstages: {}\n")
-    drop_torn_files()
-    assert (busy.exists(), lock.exists()) == (False, True)
-    lock.write_text("schema: '2.")
-    drop_torn_files()
-    assert not lock.exists()

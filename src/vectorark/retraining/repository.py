@@ -5,18 +5,18 @@ import json
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
 
 from vectorark.tables.errors import BuildError
+from vectorark.tables.guard import LOCK
 from vectorark.tables.store import STATE
 
 FORMAT = 1
 RECORDS = Path("retraining")
-LOCK_FILE = Path("dvc.lock")
 _NOBODY = ("-c", "user.name=vectorark retrain", "-c", "user.email=retrain@localhost")
 
 
@@ -55,18 +55,6 @@ def require_branch() -> None:
         raise BuildError("git is on no branch, so the run's commit would be lost; switch to one")
 
 
-def drop_torn_files() -> None:
-    """DVC rewrites these two in place, and refuses to run if it was killed half way. The store makes good the loss."""
-    busy = Path(".dvc/tmp/rwlock")
-    for file, parse in (busy, json.loads), (LOCK_FILE, YAML(typ="safe").load):
-        try:
-            with suppress(FileNotFoundError):
-                parse(file.read_text())
-        except (ValueError, YAMLError):
-            print(f"removing {file}, which cannot be read", file=sys.stderr)
-            file.unlink()
-
-
 def last_record() -> dict[str, Any] | None:
     """Only a committed record counts: it is the commit that completes a run."""
     names = git("ls-tree", "--name-only", "HEAD", f"{RECORDS}/", check=False).splitlines()
@@ -81,16 +69,16 @@ def last_record() -> dict[str, Any] | None:
 
 def pointer_text(output: Path, name: str) -> str:
     """A .dvc file for a copy of a stage's output, so that `dvc push`, `pull` and `gc` know of the copy."""
-    stages = YAML(typ="safe").load(LOCK_FILE)["stages"].values()
+    stages = YAML(typ="safe").load(LOCK)["stages"].values()
     [entry] = [out for stage in stages for out in stage.get("outs", []) if out["path"] == str(output)]
     return "outs:\n- " + "\n  ".join(f"{key}: {value}" for key, value in (entry | {"path": name}).items()) + "\n"
 
 
 def built_files() -> list[Path]:
     """The lock file, and the outputs that DVC leaves to git: metrics, plots and quarantine lists."""
-    stages = YAML(typ="safe").load(LOCK_FILE)["stages"].values()
+    stages = YAML(typ="safe").load(LOCK)["stages"].values()
     outputs = [out["path"] for stage in stages for out in stage.get("outs", [])]
-    found = git("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", LOCK_FILE, *outputs)
+    found = git("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", LOCK, *outputs)
     return [Path(name) for name in found.split("\0") if name]
 
 

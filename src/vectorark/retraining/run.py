@@ -16,6 +16,7 @@ from vectorark.retraining.folders import adopt_draft, draft_of, write_draft
 from vectorark.settings import Settings, load_settings
 from vectorark.tables.dataset import read_split
 from vectorark.tables.errors import BuildError
+from vectorark.tables.guard import mend_torn_files
 from vectorark.tables.shards import MANIFEST, Shard
 from vectorark.tables.store import digest_of
 
@@ -32,7 +33,7 @@ def retrain(*, from_current: bool, allow_shrink: bool, force: bool, push: bool) 
     require_train_extra()
     with repository.locked():
         repository.require_branch()
-        repository.drop_torn_files()
+        mend_torn_files()  # in a container, the guard is killed along with DVC
         last = repository.last_record()
         current = _current_model(last)
         sources, shrunk = _rebuild(settings, last, allow_shrink)

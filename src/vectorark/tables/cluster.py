@@ -20,6 +20,7 @@ import psutil
 from tqdm import tqdm
 
 from vectorark.tables.errors import BuildError
+from vectorark.tables.processes import owner
 from vectorark.tables.store import STATE, Store, digest_of
 
 RAY_FROM_ROWS = 200
@@ -60,7 +61,7 @@ def held(store: Store, digests: Sequence[str]) -> set[str]:
 
 def expect_work() -> None:
     """Let Ray start in the background, for a later stage of this `dvc repro`."""
-    if _owner() != psutil.Process() and not _link().exists():
+    if owner() != psutil.Process() and not _link().exists():
         _launch_keeper()
 
 
@@ -84,18 +85,10 @@ def worker_cap() -> int | None:
     return int(text) if text else None
 
 
-def _owner() -> psutil.Process:
-    """The `dvc` that runs this stage, or else this process."""
-    this = psutil.Process()
-    with suppress(psutil.Error):
-        return next((process for process in (this, *this.parents()) if "DVC_STAGE" not in process.environ()), this)
-    return this
-
-
 def _link() -> Path:
     """A link to the keeper's private folder. The socket is there because its path must be short."""
-    owner = _owner()
-    return STATE / f"ray-{digest_of([owner.pid, owner.create_time(), cluster_address(), worker_cap()])[:12]}"
+    dvc = owner()
+    return STATE / f"ray-{digest_of([dvc.pid, dvc.create_time(), cluster_address(), worker_cap()])[:12]}"
 
 
 def _find_keeper() -> Connection | None:
@@ -117,7 +110,7 @@ def _launch_keeper() -> None:
     with socket.socket(socket.AF_UNIX) as listener, LOG.open("w") as log:
         listener.bind(f"{folder}/keeper")
         listener.listen()
-        arguments = map(str, (link.absolute(), _owner().pid, listener.fileno()))
+        arguments = map(str, (link.absolute(), owner().pid, listener.fileno()))
         subprocess.Popen(
             [sys.executable, "-P", "-m", "vectorark.tables.keeper", *arguments],
             stdin=subprocess.DEVNULL,

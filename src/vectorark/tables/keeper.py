@@ -20,6 +20,7 @@ import psutil
 
 from vectorark.tables.cluster import cluster_address, worker_cap
 from vectorark.tables.errors import BuildError
+from vectorark.tables.processes import alive
 
 _START_SECONDS = 180
 _IDLE_SECONDS = 60  # an idle Ray does not sit beside hours of training
@@ -86,7 +87,7 @@ def _serve(stage: Connection, request: Any, home: str | None, owner: psutil.Proc
     waiting, pending = enumerate(arguments), dict[Any, int]()
     while pending := pending | {task.remote(home, shared, arg): i for i, arg in islice(waiting, limit - len(pending))}:
         # A stage sends nothing more, so a readable connection is a closed one.
-        if stage.poll() or not _alive(owner):
+        if stage.poll() or not alive(owner):
             return False
         for done in ray.wait(list(pending), timeout=_WATCH_SECONDS)[0]:
             try:
@@ -99,12 +100,6 @@ def _serve(stage: Connection, request: Any, home: str | None, owner: psutil.Proc
     return True
 
 
-def _alive(owner: psutil.Process) -> bool:
-    with suppress(psutil.NoSuchProcess):
-        return bool(owner.is_running() and owner.status() != psutil.STATUS_ZOMBIE)
-    return False
-
-
 def _keep(listener: socket.socket, folder: Path, owner: psutil.Process) -> None:
     home, failure = None if cluster_address() else str(Path.home()), None
     signal.alarm(_START_SECONDS)
@@ -114,7 +109,7 @@ def _keep(listener: socket.socket, folder: Path, owner: psutil.Process) -> None:
         failure = BuildError(f"cannot use Ray at {cluster_address() or 'localhost'}: {error}")
     signal.alarm(0)
     last_used = time.monotonic()
-    while _alive(owner) and time.monotonic() - last_used < _IDLE_SECONDS:
+    while alive(owner) and time.monotonic() - last_used < _IDLE_SECONDS:
         if select.select([listener], [], [], _WATCH_SECONDS)[0]:
             with Connection(listener.accept()[0].detach()) as stage:
                 stage.send(failure)

@@ -2,35 +2,20 @@
 
 import os
 import threading
-import time
-from contextlib import suppress
 
 import psutil
 
-_WATCH_SECONDS = 0.1
+from vectorark.tables.guard import guard_files
+from vectorark.tables.processes import owner, wait_for_end
 
 
 def end_with_dvc() -> None:
-    """End this process when the `dvc` that started it ends. Outside a stage, do nothing."""
+    """End this process when the `dvc` that started it ends, and leave DVC able to run. Outside a stage, do nothing."""
     if "DVC_STAGE" in os.environ:
-        threading.Thread(target=_watch, args=(owner(),), daemon=True).start()
+        guard_files(dvc := owner())
+        threading.Thread(target=_follow, args=(dvc,), daemon=True).start()
 
 
-def owner() -> psutil.Process:
-    """The `dvc` that runs this stage, or else this process."""
-    this = psutil.Process()
-    with suppress(psutil.Error):
-        return next((process for process in (this, *this.parents()) if "DVC_STAGE" not in process.environ()), this)
-    return this
-
-
-def alive(process: psutil.Process) -> bool:
-    with suppress(psutil.NoSuchProcess):
-        return bool(process.is_running() and process.status() != psutil.STATUS_ZOMBIE)
-    return False
-
-
-def _watch(dvc: psutil.Process) -> None:
-    while alive(dvc):
-        time.sleep(_WATCH_SECONDS)
+def _follow(dvc: psutil.Process) -> None:
+    wait_for_end(dvc)
     os._exit(1)
