@@ -10,7 +10,9 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import compress
 from multiprocessing.connection import Client, Connection
 from pathlib import Path
 from typing import TypeVar
@@ -55,7 +57,8 @@ def held(store: Store, digests: Sequence[str]) -> set[str]:
     """Those of the files that are in the store and sound. That takes reading them, so a cluster's workers do it."""
     batches = [digests[start : start + _CHECKS_PER_TASK] for start in range(0, len(digests), _CHECKS_PER_TASK)]
     if not cluster_address():
-        return set(filter(store.holds, digests))
+        with ThreadPoolExecutor(worker_cap() or os.cpu_count()) as threads:
+            return set(compress(digests, threads.map(store.holds, digests)))
     return {each for _, sound in run_tasks(lambda batch: list(filter(store.holds, batch)), batches) for each in sound}
 
 

@@ -3,8 +3,11 @@
 import hashlib
 import sqlite3
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
+from functools import cache
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -14,15 +17,18 @@ import pyarrow as pa
 from tqdm import tqdm
 
 from vectorark.rejection import Reason
+from vectorark.tables.archives import content_of, large_archives, place_of
+from vectorark.tables.code import code_of
 from vectorark.tables.errors import BuildError
 from vectorark.tables.inputs import Input, Wanted
 from vectorark.tables.remote import Remote
-from vectorark.tables.shards import Shard, cut, put_shard
+from vectorark.tables.shards import IDENTITY, Shard, cut, put_shard
 from vectorark.tables.sources import read_source
 from vectorark.tables.store import Store, digest_of
 
 STAGE = "ingest"
 ORIGINAL = pa.field("original", pa.binary())
+_ARCHIVES = "archives"  # the records of those that have been packed
 
 
 class Ingest(NamedTuple):
@@ -40,16 +46,49 @@ def row_id(source: str, path: str, copy: int = 0) -> str:
 
 
 def pack_source(store: Store, job: Ingest) -> list[Shard]:
-    inputs = tqdm(
-        read_source(job.path, job.wanted, store.scratch), f"{STAGE} {job.source}", unit=" inputs", leave=False
-    )
     try:
-        runs = cut(
-            _rows(job, _sorted(inputs, store.scratch)), job.shard_rows, itemgetter(0), lambda row: len(row[-1] or b"")
-        )
-        return [put_shard(store, run, [ORIGINAL]) for run in runs]
+        archives = large_archives(job.path)
+        keys = {archive: _archive_key(job, archive) for archive in archives}
+        known = {archive: shards for archive, key in keys.items() if key and (shards := _recall(store, key))}
+        runs, broken = _pack(store, job, archives, frozenset(known))
     except (BuildError, sqlite3.OperationalError) as error:
         raise BuildError(f"source {job.source}: {error}") from None
+    for index, (archive, key) in enumerate(keys.items()):
+        if archive in known:
+            runs[2 * index + 1] = known[archive]
+        elif key and archive not in broken and key == _archive_key(job, archive):  # it may still be being copied
+            store.remember(_ARCHIVES, key, [shard._asdict() for shard in runs[2 * index + 1]])
+    return [shard for place in sorted(runs) for shard in runs[place]]
+
+
+def _pack(
+    store: Store, job: Ingest, archives: Sequence[str], skipped: frozenset[str]
+) -> tuple[dict[int, list[Shard]], set[str]]:
+    """The shards at each place among the archives, and the archives that could not be read to their end."""
+    inputs = read_source(job.path, replace(job.wanted, skipped=skipped), store.scratch)
+    rows = _rows(job, _sorted(tqdm(inputs, f"{STAGE} {job.source}", unit=" inputs", leave=False), store.scratch))
+    runs, names, broken, path_of = defaultdict(list), set(archives), set(), itemgetter(IDENTITY.index("path"))
+    for place, neighbours in groupby(rows, lambda row: place_of(path_of(row), archives)):
+        for run in cut(neighbours, job.shard_rows, itemgetter(0), lambda row: len(row[-1] or b"")):
+            runs[place].append(put_shard(store, run, [ORIGINAL]))
+            broken |= names.intersection(map(path_of, run))
+    return runs, broken
+
+
+def _archive_key(job: Ingest, archive: str) -> str | None:
+    """All that decides an archive's shards."""
+    options = [job.source, job.licence, repr(job.wanted), job.shard_rows, sorted(job.taken_down)]
+    return (content := content_of(job.path, archive)) and digest_of([_code(), options, archive, content])
+
+
+@cache
+def _code() -> str:
+    return digest_of(code_of(Path(__file__)))
+
+
+def _recall(store: Store, key: str) -> list[Shard]:
+    shards = [Shard(**entry) for entry in store.recall(_ARCHIVES, key) or ()]
+    return shards if all(store.holds(shard.digest) for shard in shards) else []
 
 
 def _rows(job: Ingest, inputs: Iterable[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:

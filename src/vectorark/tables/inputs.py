@@ -22,6 +22,7 @@ class Wanted:
     max_bytes: int
     key: str | None = None  # the column that names a table's rows
     licence: str | None = None  # the column that holds each row's licence
+    skipped: frozenset[str] = frozenset()  # a folder's files that are not to be read
 
 
 def unreadable(path: str, detail: str) -> Input:

@@ -40,6 +40,12 @@ def read_source(path: Path | Remote, wanted: Wanted, scratch: Path) -> Iterator[
         yield from _read_whole(path, _text(path.name), wanted)
 
 
+def is_container(path: str) -> bool:
+    """Whether a file among a folder's is opened as an archive or a table."""
+    name = path.rpartition("/")[2]
+    return bool(_reader_for(name)) and not name.startswith("._")
+
+
 def _read_remote(remote: Remote, wanted: Wanted, scratch: Path) -> Iterator[Input]:
     """The same inputs as from a copy on disk."""
     for path, copy in fetched(remote, scratch):
@@ -60,8 +66,10 @@ def _read_whole(file: Path, name: str, wanted: Wanted) -> Iterator[Input]:
 def _read_part(file: Path, path: str, wanted: Wanted) -> Iterator[Input]:
     """A file among a folder's."""
     name = path.rpartition("/")[2]
+    if path in wanted.skipped:
+        return
     try:
-        if _reader_for(name) and not name.startswith("._"):
+        if is_container(name):
             yield from (found._replace(path=f"{path}/{found.path}") for found in _read_container(file, name, wanted))
         else:
             yield read_file(path, file.open("rb"), wanted)
@@ -157,11 +165,6 @@ def _read_tar(file: Path, wanted: Wanted) -> Iterator[Input]:
         # A compressed stream's checksum is at its very end.
         while archive.fileobj.read(2**20):
             pass
-
-
-def is_container(name: str) -> bool:
-    """Whether a file of this name is opened as an archive or a table."""
-    return _reader_for(name) is not None
 
 
 def _text(name: str) -> str:

@@ -1,0 +1,43 @@
+"""A large archive or table in a folder has shards of its own, so it is not read again when its neighbours change."""
+
+import os
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from vectorark.tables.dataset import file_digest
+from vectorark.tables.remote import Remote
+from vectorark.tables.sources import is_container
+
+LARGE_BYTES = 2**20
+
+
+def large_archives(source: Path | Remote) -> list[str]:
+    """Their paths in the source, in the order of their rows."""
+    files = _sizes(source) if isinstance(source, Path) else ((file.name, file.size) for file in source.files())
+    return sorted((path for path, size in files if size >= LARGE_BYTES and is_container(path)), key=_prefix)
+
+
+def place_of(path: str, archives: Sequence[str]) -> int:
+    """2i + 1 for a row inside archive i, and 2i for one between that archive and the one before."""
+    before = bisect_right(archives, path, key=_prefix)
+    return 2 * before - bool(before and path.startswith(_prefix(archives[before - 1])))
+
+
+def content_of(source: Path | Remote, archive: str) -> str | None:
+    """None if it cannot be had without fetching the archive, or at all."""
+    with suppress(PermissionError):
+        return file_digest(source / archive) if isinstance(source, Path) else None
+    return None
+
+
+def _prefix(archive: str) -> str:
+    return f"{archive}/"
+
+
+def _sizes(folder: Path) -> Iterator[tuple[str, int]]:
+    for parent, _, names in os.walk(folder):
+        for file in (Path(parent, name) for name in names if is_container(name)):
+            with suppress(OSError):  # the reader says what is wrong with it
+                yield str(file.relative_to(folder)), file.stat().st_size
