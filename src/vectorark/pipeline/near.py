@@ -51,4 +51,5 @@ def first_copies(signatures: Array, fingerprints: Fingerprints, known_signatures
     """
     equal = pc.index_in(pa.array(signatures, pa.binary()), pa.array(known_signatures, pa.binary())).fill_null(-1)
     equal = np.where(signatures != b"", equal, -1)
+    pa.default_memory_pool().release_unused()  # the search is the peak of a build's driver
     return np.where(equal >= 0, equal, first_near(fingerprints, known))

@@ -62,5 +62,6 @@ def _reject_leaks(keys: Keys, is_benchmark: Array) -> None:
 
 def _copies(keys: Keys, rows: Array, signatures: Array, fingerprints: Array) -> tuple[Array, Array]:
     """Those of `rows` that copy one of these drawings, and for each the index of that drawing."""
-    matches = first_copies(keys.columns["signature"][rows], keys.columns["fingerprint"][rows], signatures, fingerprints)
+    # Every row is looked up, since to pick these out first would double the memory.
+    matches = first_copies(keys.columns["signature"], keys.columns["fingerprint"], signatures, fingerprints)[rows]
     return rows[matches >= 0], matches[matches >= 0]
