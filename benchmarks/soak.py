@@ -64,6 +64,7 @@ def has_reached(log: Path, stage: str) -> bool:
 def soak(project: Path, seconds: dict[str, float], kills: int, chance: random.Random) -> tuple[int, int]:
     """How many kills were made before the build could finish, and how many stored files were written twice."""
     log, dvc, seen, repeated, made = project.with_suffix(".log"), None, {}, 0, 0
+    used = Counter()
     while made < kills:
         if dvc is None or dvc.poll():
             with log.open("w") as output:
@@ -71,13 +72,14 @@ def soak(project: Path, seconds: dict[str, float], kills: int, chance: random.Ra
         stage, restarted = STAGES[made * len(STAGES) // kills], not log.read_text()
         while dvc.poll() is None and not has_reached(log, stage):
             time.sleep(0.02)
-        time.sleep(chance.uniform(0, seconds[stage] * 0.6))
+        time.sleep(chance.uniform(0, seconds[stage] * 0.4))
         if dvc.poll() == 0:
             break
         if dvc.poll() and restarted:
             sys.exit(f"a run that nobody killed has failed:\n{log.read_text()}")
         if victims := {kind: found for kind, pattern in KINDS.items() if (found := own_processes(pattern))}:
-            kind = chance.choice(list(victims))
+            kind = min(chance.sample(list(victims), len(victims)), key=used.__getitem__)  # so that all get a turn
+            used[kind] += 1
             kill(victims[kind] if kind == "everything" else [chance.choice(victims[kind])])
             made += 1
             running = re.findall(r"Running stage '(\w+)", log.read_text())
@@ -92,24 +94,37 @@ def soak(project: Path, seconds: dict[str, float], kills: int, chance: random.Ra
     return made, repeated + sum(finished_shards(project).get(file) != written for file, written in seen.items())
 
 
+def new_project(folder: Path, source: Path) -> Path:
+    params = create(folder, source) / "params.yaml"
+    params.write_text(re.sub(r"shard_rows: \d+", f"shard_rows: {SHARD_ROWS}", params.read_text()))
+    return folder
+
+
+def account(project: Path, names: list[str]) -> tuple[int, int]:
+    """How many rows the ledger and the dataset have lost, and how many they repeat."""
+    ledger = read_ledger(project / "data/ledger").to_pylist()
+    ids = [name for split in SPLITS for name in read_split(project / "data/dataset", split)["id"].to_pylist()]
+    expected = Counter(names) + Counter(row["id"] for row in ledger if row["outcome"] == "kept")
+    found = Counter(row["path"] for row in ledger) + Counter(ids)
+    return (expected - found).total(), (found - expected).total()
+
+
 def measure(corpora: Path, size: int, kills: int, seed: int, scratch: Path) -> bool:
+    """If a build finishes before the kills are spent, the rest go to a new one."""
     chance = random.Random(seed)
     files = chance.sample(read_corpora(corpora), size)
     write_files(scratch / "icons", files)
-    clean, project = (create(scratch / name, scratch / "icons") for name in ("clean", "soaked"))
-    for params in clean / "params.yaml", project / "params.yaml":
-        params.write_text(re.sub(r"shard_rows: \d+", f"shard_rows: {SHARD_ROWS}", params.read_text()))
-    made, twice = soak(project, build(clean).stages, kills, chance)
-
-    ledger = read_ledger(project / "data/ledger").to_pylist()
-    ids = [name for split in SPLITS for name in read_split(project / "data/dataset", split)["id"].to_pylist()]
-    expected = Counter(name for name, _ in files) + Counter(row["id"] for row in ledger if row["outcome"] == "kept")
-    found, different = Counter(row["path"] for row in ledger) + Counter(ids), differences(project, clean)
-    lost, repeated = (expected - found).total(), (found - expected).total()
-    print(
-        f"{made} kills: {lost} rows lost, {repeated} repeated, {twice} shards made twice; differing: {different}"
-    )
-    return made == kills and not (lost or repeated or twice or different)
+    clean = new_project(scratch / "clean", scratch / "icons")
+    seconds = build(clean).stages
+    while kills:
+        project = new_project(Path(tempfile.mkdtemp(dir=scratch)), scratch / "icons")
+        made, twice = soak(project, seconds, kills, chance)
+        (lost, repeated), different = account(project, [name for name, _ in files]), differences(project, clean)
+        print(f"{made} kills: {lost} rows lost, {repeated} repeated, {twice} shards made twice; differing: {different}")
+        if lost or repeated or twice or different:
+            return False
+        kills -= made
+    return True
 
 
 if __name__ == "__main__":

@@ -39,6 +39,8 @@ def shout(row: Original, log: str, mark: str = "!") -> Shouted:
         print(text, file=file)
     if text == "segfault" or (text == "flaky" and first_try):
         ctypes.string_at(0)
+    elif text == "unlucky" and Path(log).read_text().count(text) <= 2:
+        os.kill(os.getpid(), 9)
     elif text == "hang":
         ctypes.PyDLL(None).sleep(600)
     elif text == "greedy":
@@ -152,6 +154,11 @@ def test_the_quarantine_holds_in_an_empty_store_until_its_line_is_deleted(pack, 
 def test_a_row_that_crashes_once_is_kept(pack, run):
     [shard], calls = run(pack(files("flaky")))
     assert (shard.kept, calls, read_entries(QUARANTINE)) == (1, ["flaky", "flaky"], [])
+
+
+def test_a_row_that_is_killed_twice_from_outside_is_kept(pack, run):
+    [shard], calls = run(pack(files("unlucky")))
+    assert (shard.kept, len(calls), read_entries(QUARANTINE)) == (1, 3, [])
 
 
 def test_compiling_does_not_count_against_the_deadline(pack, run):

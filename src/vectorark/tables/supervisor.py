@@ -17,6 +17,7 @@ from vectorark.tables.code import Code
 from vectorark.tables.errors import REFUSED_MEMORY, BuildError
 
 _BATCH_ROWS = 64
+_KILLED_TRIES = 3
 _WATCH_SECONDS = 0.05
 _POOLS = ("OMP", "OPENBLAS", "MKL", "NUMBA", "RAYON")
 _ENVIRONMENT = {
@@ -103,14 +104,21 @@ class Supervisor:
         outcomes: list[Any] = []
         while len(outcomes) < len(rows):
             if self._extend(outcomes, call, rows[len(outcomes) :][:_BATCH_ROWS]):
-                fatal = self._extend(outcomes, call, [rows[len(outcomes)]])
-                outcomes += [fatal] if fatal else []
+                self._try_alone(outcomes, call, rows[len(outcomes)])
         return outcomes
 
     def stop(self) -> None:
         if self._child:
             self._child.stop()
         self._child = None
+
+    def _try_alone(self, outcomes: list[Any], call: Call, row: Any) -> None:
+        """SIGKILL comes from outside, and a machine short of memory may send it to an innocent row twice."""
+        for _ in range(_KILLED_TRIES):
+            fatal = self._extend(outcomes, call, [row])
+            if not (fatal and fatal.detail.endswith(signal.SIGKILL.name)):
+                break
+        outcomes += [fatal] if fatal else []
 
     def _extend(self, outcomes: list[Any], call: Call, rows: Sequence[Any]) -> Fatal | None:
         if self._child is None or not self._child.suits(call):
