@@ -21,6 +21,7 @@ from corpora import read_corpus
 from picosvg.svg import SVG
 from PIL import Image, ImageDraw
 
+from vectorark.pipeline.curate import signature_of
 from vectorark.pipeline.fingerprint import fingerprint
 from vectorark.pipeline.near import near_pairs
 from vectorark.polygon.polygonise import DEFAULT_TOLERANCE, polygonise
@@ -35,7 +36,8 @@ from vectorark.svg.write import write_svg
 def wrapped(drawing, transform):
     """On a larger page, so that nothing is cut off."""
     inside = re.sub(r"</?svg[^>]*>", "", write_svg(drawing))
-    return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="-64 -64 256 256"><g transform="{transform}">{inside}</g></svg>'
+    page = 'xmlns="http://www.w3.org/2000/svg" viewBox="-64 -64 256 256"'
+    return f'<svg {page}><g transform="{transform}">{inside}</g></svg>'
 
 
 def recoloured(data, drawing, generator):
@@ -126,8 +128,16 @@ def plant(files, change, count):
     return copies
 
 
+def is_duplicate(*drawings):
+    with suppress(Rejected):
+        return len({signature_of(polygonise(one, DEFAULT_TOLERANCE).text, one.paints) for one in drawings}) == 1
+    return False
+
+
 def write_sheet(files, pairs, path, columns=8, size=96):
-    pairs = random.Random(0).sample(pairs, min(len(pairs), 12 * columns))
+    pairs = random.Random(0).sample(pairs, len(pairs))
+    pairs = list({first: (first, second) for first, second in pairs}.values())  # or one large family fills it
+    pairs = sorted(random.Random(0).sample(pairs, min(len(pairs), 12 * columns)))
     width, height = 2 * size + 16, size + 28
     sheet = Image.new("RGB", (columns * width, (len(pairs) // columns + 1) * height), "white")
     for place, pair in enumerate(pairs):
@@ -151,13 +161,17 @@ def main():
     start = time.process_time()
     prints = [fingerprint(drawing) for _, _, drawing in files]
     print(f"{len(files):,} drawings, {1000 * (time.process_time() - start) / len(files):.2f} ms a fingerprint")
-    print(f"{'copy':24}{'planted':>8}{'recall':>8}{'precision':>10}")
+    print(f"{'copy':24}{'planted':>8}{'recall':>8}{'precision':>10}{'recall with signatures':>24}")
     for change in CHANGES:
         copies = plant(files, change, options.planted)
         pairs = near_pairs([fingerprint(copy) for _, copy in copies], prints).tolist()
-        recall = sum(copies[copy][0] == file for copy, file in pairs) / len(copies)
+        found = {copy for copy, file in pairs if copies[copy][0] == file}
+        missed = [copies[copy] for copy in range(len(copies)) if copy not in found]
+        signed = sum(is_duplicate(files[file][2], copy) for file, copy in missed)
+        recall, with_signatures = len(found) / len(copies), (len(found) + signed) / len(copies)
         precision = sum(prints[copies[copy][0]] == prints[file] for copy, file in pairs) / max(len(pairs), 1)
-        print(f"{change.__name__.replace('_', ' '):24}{len(copies):8}{recall:8.1%}{precision:10.1%}")
+        name = change.__name__.replace("_", " ")
+        print(f"{name:24}{len(copies):8}{recall:8.1%}{precision:10.1%}{with_signatures:24.1%}")
 
     pairs = [(a, b) for a, b in near_pairs(prints, prints).tolist() if a < b and prints[a] != prints[b]]
     print(f"{len(pairs):,} unplanted pairs with unequal fingerprints, among {len(np.unique(pairs)):,} drawings")

@@ -1,5 +1,6 @@
 import gzip
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -7,6 +8,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from vectorark.tables.errors import BuildError
+from vectorark.tables.inputs import Wanted
+from vectorark.tables.sources import read_source
 
 
 def write(name, table):
@@ -97,3 +100,14 @@ def test_a_half_copied_table_stops_the_build(name, outcomes):
     path.write_bytes(path.read_bytes()[:-30])
     with pytest.raises(BuildError, match=f"{name} cannot be read"):
         outcomes(name)
+
+
+@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize(
+    ("cells", "expected"), [([" MIT", None], ["MIT", None]), ([["MIT", "ISC"], []], ["MIT AND ISC", None])]
+)
+def test_a_row_may_have_its_own_licence(name, cells, expected):
+    file, wanted = Path(write(name, pa.table({"svg": ["a", "b"], "Terms": cells}))), Wanted((".svg",), ("svg",), 99)
+    assert [found.licence for found in read_source(file, replace(wanted, licence="terms"), Path())] == expected
+    with pytest.raises(BuildError, match=r"no column is called licence; .*`licence_column`"):
+        list(read_source(file, replace(wanted, licence="licence"), Path()))

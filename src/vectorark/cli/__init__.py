@@ -4,7 +4,7 @@ from importlib import import_module
 
 import click
 
-COMMANDS = ("init", "convert", "lineage", "retrain")
+COMMANDS = ("init", "convert", "lineage", "takedown", "retrain")
 
 
 class _LazyGroup(click.Group):

@@ -1,7 +1,7 @@
 """A picture's fingerprint: how much boundary between colours lies near each point of a grid.
 
-Which colours they are does not count, nor how the picture is divided into paths, fills and strokes. Takedown lists and
-checkpoints hold fingerprints for good, so nothing here may change without a new format of both.
+Which colours they are does not count, nor how the picture is divided into paths, fills and strokes. This is version 1.
+Takedown lists and checkpoints of format 1 hold it for good, so a better fingerprint must be added beside it.
 """
 
 import numpy as np

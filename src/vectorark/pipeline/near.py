@@ -13,7 +13,6 @@ import pyarrow.compute as pc
 from vectorark.kernels import Array
 from vectorark.tables.neighbours import all_neighbours, first_neighbours
 
-FINGERPRINT_VERSION = 1
 FINGERPRINT_BYTES = 320
 REACH = 5
 

@@ -1,5 +1,6 @@
 """The verdicts of curate that depend on other rows, or on lists. They follow from the rows' keys alone."""
 
+import sys
 from collections.abc import Sequence
 
 import numpy as np
@@ -39,6 +40,9 @@ def _reject_taken_down(keys: Keys, entries: Sequence[Takedown]) -> None:
         rows, matches = _copies(keys, np.flatnonzero(keys.kept), signatures, fingerprints)
         hashes = pa.array([entry.sha256 for entry in entries]).take(matches)
         keys.reject(rows, Reason.TAKEN_DOWN, joined("a copy of ", hashes, ", which is on the takedown list"))
+        if len(rows):
+            advice = "run `vectorark takedown` to keep their bytes out of the earlier stages too"
+            print(f"curate: {len(rows):,} new copies of drawings that were taken down; {advice}", file=sys.stderr)
 
 
 def _reject_licences(keys: Keys, licences: Licences) -> None:

@@ -50,10 +50,11 @@ class Stage:
         return shards
 
     def write(self, folder: str, shards: Sequence[Shard], *, may_empty_a_source: bool = False) -> None:
-        if not may_empty_a_source:
+        if may_empty_a_source or not shards:
+            require_rows(shards, "the dataset")
+        else:
             for source, own in groupby(shards, lambda shard: shard.source):
                 require_source(list(own), f"source {source}")
-        require_rows(shards, "the dataset")
         write_output(self.store, folder, shards)
         self.write_tasks(folder)
         self.report(shards)

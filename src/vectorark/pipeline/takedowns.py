@@ -35,7 +35,7 @@ def read_takedowns(file: Path = TAKEDOWNS) -> list[Takedown]:
     for number, line in enumerate(file.read_bytes().splitlines(), 1):
         try:
             fields = json.loads(line) if line.strip(b" \t\xef\xbb\xbf") else {"format": FORMAT}
-            if "format" not in fields:
+            if "sha256" in fields or "format" not in fields:
                 entries.append(Takedown(**fields))
             elif fields["format"] > FORMAT:
                 raise BuildError(f"{file} has format {fields['format']}, which needs a later release of vectorark")
@@ -45,12 +45,11 @@ def read_takedowns(file: Path = TAKEDOWNS) -> list[Takedown]:
 
 
 def add_takedowns(new: Iterable[Takedown], file: Path = TAKEDOWNS) -> None:
-    """One line a hash, in order, so that branches merge. An entry is replaced only by one that adds a fingerprint."""
-    entries: dict[str, Takedown] = {}
+    """One line a hash, in order, so that branches merge. What an entry already says is never replaced."""
+    entries: dict[str, dict[str, str]] = {}
     for entry in [*read_takedowns(file), *new]:
-        if entry.sha256 not in entries or (entry.fingerprint and not entries[entry.sha256].fingerprint):
-            entries[entry.sha256] = entry
-    lines = [json.dumps(entries[sha256].model_dump(exclude_defaults=True)) for sha256 in sorted(entries)]
+        entries[entry.sha256] = entry.model_dump(exclude_defaults=True) | entries.get(entry.sha256, {})
+    lines = [json.dumps(Takedown(**entries[sha256]).model_dump(exclude_defaults=True)) for sha256 in sorted(entries)]
     draft = file.with_suffix(".draft")
     draft.write_text("\n".join([HEADER, *lines, ""]))
     draft.replace(file)

@@ -1,0 +1,85 @@
+"""From what a user names to the entries that take it down: the drawing's own, and one for each copy in the build."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from vectorark.lineage.find import find_rows, keys_of
+from vectorark.pipeline.curate import signature_of
+from vectorark.pipeline.fingerprint import fingerprint
+from vectorark.pipeline.near import first_near
+from vectorark.pipeline.takedowns import Takedown
+from vectorark.polygon.polygonise import polygonise
+from vectorark.rejection import Rejected
+from vectorark.settings import Settings
+from vectorark.svg.drawing import Drawing
+from vectorark.svg.normalise import normalise
+from vectorark.tables.dataset import list_files, read_file
+from vectorark.tables.errors import BuildError
+
+_NORMALISED, _CURATED = "data/normalised", "data/curated"
+PICTURES = pa.schema({"sha256": pa.string(), "signature": pa.string(), "fingerprint": pa.binary()})
+_LISTED = 10  # rows of an ambiguous name
+
+
+def named(ledger: pa.Table, settings: Settings, query: str, here: Path) -> Takedown:
+    """The one drawing that `query` means. A file need not be in any source, nor a hash in the ledger."""
+    rows = find_rows(ledger, settings.model_dump()["sources"], query, here).to_pylist() if query.strip() else []
+    given = keys_of(query, here).get("sha256")
+    hashes = set(filter(None, [given, *(row["sha256"] for row in rows)]))
+    if not hashes:
+        raise BuildError(f"{query!r} is not a file, a SHA-256, or the id or path of an input that could be read")
+    if len(hashes) > 1:
+        listing = ("{id} ({source}: {path})".format(**row) for row in rows[:_LISTED])
+        raise BuildError(
+            "\n  ".join([f"{query!r} names {len(hashes):,} different files; give ids or hashes", *listing])
+        )
+    entry = Takedown(sha256=hashes.pop())
+    if given and (here / query).is_file():
+        with suppress(Rejected):
+            drawing = normalise((here / query).read_bytes())
+            entry = entry.model_copy(update={"fingerprint": fingerprint(drawing).hex()})
+            text = polygonise(drawing, settings.polygonise.tolerance).text
+            entry = entry.model_copy(update={"signature": signature_of(text, drawing.paints)})
+    return entry
+
+
+def read_pictures() -> pa.Table:
+    """The hash, signature and fingerprint of each drawing in the build. One that curate never saw has no signature."""
+    curated = pa.concat_tables(_shards(_CURATED, PICTURES.names)).filter(pc.field("fingerprint").is_valid())
+    seen, others = set(curated["sha256"].to_pylist()), []
+    for shard in _shards(_NORMALISED, ["sha256", "drawing"]):
+        for sha256, drawing in zip(shard["sha256"].to_pylist(), shard["drawing"], strict=True):
+            if drawing.is_valid and sha256 not in seen:
+                others.append({"sha256": sha256, "fingerprint": fingerprint(Drawing.from_bytes(drawing.as_py()))})
+    return pa.concat_tables([curated, pa.Table.from_pylist(others, PICTURES)])
+
+
+def with_copies(targets: Sequence[Takedown], listed: Sequence[Takedown], pictures: pa.Table) -> list[Takedown]:
+    """The targets with their pictures, then the copies of those and of the `listed` drawings.
+
+    A duplicate brings its own fingerprint, since its colours may part it differently. A near-duplicate brings only its
+    hash, so that a takedown cannot creep from likeness to likeness.
+    """
+    own = _described(pictures, "sha256", [entry.sha256 for entry in targets])
+    signatures = [entry.signature for entry in (*targets, *own, *listed) if entry.signature]
+    exact = [*targets, *own, *_described(pictures, "signature", signatures)]
+    known = [bytes.fromhex(entry.fingerprint) for entry in (*exact, *listed) if entry.fingerprint]
+    near = pictures["sha256"].filter(first_near(pictures["fingerprint"], known) >= 0)
+    return [*exact, *(Takedown(sha256=sha256) for sha256 in near.to_pylist())]
+
+
+def _described(pictures: pa.Table, column: str, values: Sequence[str]) -> list[Takedown]:
+    rows = pictures.filter(pc.is_in(pictures[column], pa.array(values, pa.string()))).to_pylist()
+    return [Takedown(**row | {"fingerprint": row["fingerprint"].hex()}) for row in rows]
+
+
+def _shards(folder: str, columns: Sequence[str]) -> Iterator[pa.Table]:
+    """Read in place: the store must not take in again what an earlier takedown removed."""
+    if not (names := list_files(folder)):
+        raise BuildError(f"{folder} is missing, so copies cannot be found; run `dvc repro render` or `dvc pull`")
+    for name in names:
+        yield pa.ipc.open_stream(read_file(folder, name)).read_all().select(columns)
