@@ -83,3 +83,19 @@ def test_a_shard_cut_between_batches_is_refused(build):
 def test_a_credit_stays_text(build):
     build([row("a", "train", "a0")], credit="<b>A|B</b>\n---\n[c](d)")
     assert r"| MIT | \<b\>A\|B\</b\> --- \[c\](d) |" in Path("dataset/README.md").read_text()
+
+
+def of_source(source):
+    identity, rest = row(source, "train", "text")[:2], row(source, "train", "text")[3:]
+    return [(*identity, source, *rest)]
+
+
+def test_a_new_source_renames_no_file_of_another(build):
+    before = build(of_source("b"), of_source("c")).files["train"]
+    assert before.keys() < build(*map(of_source, "abc")).files["train"].keys()
+
+
+@pytest.mark.parametrize("other", ["a-2", "a-", "a-0", "a-00000", "aü"])
+def test_the_files_sort_as_their_sources_do(build, other):
+    build(of_source("a"), of_source(other))
+    assert read_split("dataset", "train")["source"].to_pylist() == list(load()["train"]["source"]) == ["a", other]

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -49,9 +49,19 @@ def publish(store: Store, version: str, outputs: Sequence[Sequence[Shard]], data
 
 
 def _named(parts: Sequence[Any], kind: str, suffix: str) -> dict[str, str]:
-    """`datasets` would serve stale rows from its cache if a changed file kept its name."""
-    digests = [part["files"][kind] for part in parts if kind in part["files"]]
-    return {f"{kind}-{index:05}-{digest[:16]}.{suffix}": digest for index, digest in enumerate(digests)}
+    """The names sort as the rows do, and a file's name changes if it does, or `datasets` would serve stale rows.
+
+    DVC hashes a renamed file again, so each source's files are numbered apart, unless its name gets in the way.
+    """
+    own = [part for part in parts if kind in part["files"]]
+    sources = groupby(part["source"] for part in own)
+    places = [f"{source}-{index:05}" for source, run in sources for index, _ in enumerate(run)]
+    if not "".join(places).isascii() or any(
+        later.startswith(place) or later < place for place, later in pairwise(places)
+    ):
+        places = [f"{index:05}" for index in range(len(own))]
+    digests = (part["files"][kind] for part in own)
+    return {f"{kind}-{place}-{digest[:16]}.{suffix}": digest for place, digest in zip(places, digests, strict=True)}
 
 
 def _recall(store: Store, version: str, groups: Sequence[list[list[str]]]) -> list[Any]:
@@ -63,6 +73,7 @@ def _recall(store: Store, version: str, groups: Sequence[list[list[str]]]) -> li
 def _gather(store: Store, version: str, group: list[list[str]]) -> Any:
     shards = [get_columns(store, digests) for digests in group]
     part: Any = {"files": {"ledger": store.put(_ledger(shards))}, "rows": {}}
+    part["source"] = shards[0]["source"][0].as_py()
     part["lengths"] = {"ledger": sum(len(columns["id"]) for columns in shards)}
     for split in SPLITS:
         if batches := [batch for columns in shards if len(batch := _views(columns, split))]:
