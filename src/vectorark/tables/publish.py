@@ -1,7 +1,7 @@
 """Gather the last stage's shards into the dataset's files, one set a split, and the ledger's."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import groupby, pairwise
 from pathlib import Path
@@ -31,7 +31,7 @@ def publish(store: Store, version: str, outputs: Sequence[Sequence[Shard]], data
     groups = [
         [[shard.digest for shard in versions] for versions in run]
         for _, source in groupby(zip(*outputs, strict=True), lambda versions: versions[0].source)
-        for run in cut(source, _SHARDS_PER_FILE, lambda versions: versions[0].first)
+        for run in cut(source, _SHARDS_PER_FILE, lambda versions: versions[0].first, lambda versions: versions[-1].size)
     ]
     version = f"{version}-published"
     parts = _recall(store, version, groups)
@@ -76,12 +76,19 @@ def _gather(store: Store, version: str, group: list[list[str]]) -> Any:
     part["source"] = shards[0]["source"][0].as_py()
     part["lengths"] = {"ledger": sum(len(columns["id"]) for columns in shards)}
     for split in SPLITS:
-        if batches := [batch for columns in shards if len(batch := _views(columns, split))]:
-            part["files"][split] = store.put(to_stream(batches))
-            part["lengths"][split] = sum(map(len, batches))
-            part["rows"][split] = Counter(tier for batch in batches for tier in batch["tier"].to_pylist())
+        tiers = Counter[str]()
+        if stream := to_stream(_batches(shards, split, tiers)):
+            part["files"][split], part["lengths"][split], part["rows"][split] = store.put(stream), tiers.total(), tiers
     store.remember(version, digest_of(group), part)
     return part
+
+
+def _batches(shards: Sequence[dict[str, pa.Array]], split: str, tiers: Counter[str]) -> Iterator[pa.RecordBatch]:
+    """One at a time, since each is a copy of its rows. They are counted into `tiers`."""
+    for columns in shards:
+        if len(batch := _views(columns, split)):
+            tiers.update(batch["tier"].to_pylist())
+            yield batch
 
 
 def _views(columns: dict[str, pa.Array], split: str) -> pa.RecordBatch:

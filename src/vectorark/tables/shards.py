@@ -5,6 +5,7 @@ included, with its own columns, so the outputs of several stages can be read sid
 """
 
 import hashlib
+import io
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -74,12 +75,15 @@ def put_shard(store: Store, rows: Sequence[Sequence[Any]], payload: Iterable[pa.
     return Shard(store.put(data), len(data), source, paths[0], paths[-1], len(rows), counts, example)
 
 
-def to_stream(batches: Sequence[pa.RecordBatch]) -> pa.Buffer:
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, batches[0].schema) as writer:
-        for batch in batches:
-            writer.write_batch(batch)
-    return sink.getvalue()
+def to_stream(batches: Iterable[pa.RecordBatch]) -> pa.Buffer:
+    """Empty if there are none."""
+    sink, writer = io.BytesIO(), None  # Arrow's own sink copies itself as it grows
+    for batch in batches:
+        writer = writer or pa.ipc.new_stream(sink, batch.schema)
+        writer.write_batch(batch)
+    if writer:
+        writer.close()
+    return pa.py_buffer(sink.getbuffer())
 
 
 def get_columns(store: Store, digests: Iterable[str]) -> dict[str, pa.Array]:
