@@ -10,12 +10,15 @@ from vectorark.tables.errors import BuildError
 from vectorark.tables.text import printable
 
 
+def is_project(folder: Path) -> bool:
+    return (folder / "dvc.yaml").exists() and (folder / ".dvc").is_dir()
+
+
 @contextmanager
 def in_project() -> Iterator[Path]:
     """Work in the project's top folder, and give the folder that the command was typed in."""
     here = Path.cwd()
-    tops = (folder for folder in (here, *here.parents) if (folder / "dvc.yaml").exists() and (folder / ".dvc").is_dir())
-    top = next(tops, None)
+    top = next(filter(is_project, (here, *here.parents)), None)
     if top is None:
         raise click.ClickException(f"{printable(here)} is not inside a project; `vectorark init DIR` makes one")
     try:
@@ -27,6 +30,6 @@ def in_project() -> Iterator[Path]:
         raise click.ClickException("\n  ".join(map(printable, str(error).split("\n  ")))) from None
 
 
-def echo_lines(lines: Iterable[str]) -> None:
+def echo_lines(lines: Iterable[str], err: bool = False) -> None:
     for line in lines:
-        click.echo(printable(line))
+        click.echo(printable(line), err=err)

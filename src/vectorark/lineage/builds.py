@@ -9,6 +9,7 @@ from vectorark.tables.history import Build
 INGESTED = "data/ingested"
 DATASET = "data/dataset"
 LEDGER = "data/ledger"
+MODELS = "models"
 REPORT = "reports/build.json"
 
 

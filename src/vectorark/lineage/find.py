@@ -44,6 +44,12 @@ def keys_of(query: str, here: Path) -> dict[str, str]:
     return keys
 
 
+def place_of(source: dict[str, Any]) -> str:
+    if source["hub"]:
+        return f"hf://datasets/{source['hub']}@{source['revision']}/{source['files'].strip('/')}"
+    return str(source["path"])
+
+
 def origin(source: str, path: str) -> tuple[str, str | None]:
     """The file that a row came from, given its source's path; and its member or key, if that is an archive or table."""
     file, parts = source.rstrip("/"), path.split("/")

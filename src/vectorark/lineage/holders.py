@@ -8,13 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from vectorark.lineage.builds import LEDGER
+from vectorark.lineage.builds import LEDGER, MODELS
 from vectorark.model.record import RECORD, TRAINED
 from vectorark.tables.dataset import read_ledger
 from vectorark.tables.errors import BuildError
 from vectorark.tables.history import Version, versions_of
-
-MODELS = "models"
 
 
 class Holding(NamedTuple):

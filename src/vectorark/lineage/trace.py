@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from vectorark.lineage.builds import DATASET, LEDGER, provenance_of, require_build
-from vectorark.lineage.find import find_rows, keys_of, origin
+from vectorark.lineage.find import find_rows, keys_of, origin, place_of
 from vectorark.lineage.holders import Holding, checkpoints_holding
 from vectorark.pipeline.identity import split_of
 from vectorark.pipeline.provenance import Provenance
@@ -37,7 +37,7 @@ def trace(build: Build, query: str, here: Path) -> dict[str, Any]:
     copies, dataset = _copies(ledger, [row["id"] for row in rows]), _Dataset(build.open(DATASET))
     for row in rows:
         source, kept = sources[row["source"]], row["outcome"] == "kept"
-        row["file"], row["member"] = origin(source["path"], row["path"])
+        row["file"], row["member"] = origin(place_of(source), row["path"])
         row["credit"] = source["credit"]
         row["split"] = split_of(row["sha256"]) if kept else None
         row["views"] = list(dataset.views(row)) if kept else []

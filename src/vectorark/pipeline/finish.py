@@ -17,7 +17,7 @@ from vectorark.tables.croissant import croissant
 from vectorark.tables.dataset import read_ledger
 from vectorark.tables.publish import Published, publish
 from vectorark.tables.shards import FORMAT, Shard
-from vectorark.tables.store import digest_of
+from vectorark.tables.store import DATASETS, digest_of
 from vectorark.tables.tally import require_rows, summary, tally
 
 
@@ -35,9 +35,9 @@ def finish(stage: Stage, curated: list[Shard], rendered: list[Shard], dataset: s
     Path(dataset, "README.md").write_text(dataset_card(published, credits, ABOUT), "utf-8")
     Path(dataset, "croissant.json").write_text(croissant(published, credits, ABOUT))
     write_provenance(stage.name, counts["digest"], stage.settings.model_dump(mode="json"))
-    # No output lists the rendered shards, which `gc` must keep for the next build.
+    # A checkpoint names its dataset by the digest alone.
     files = [digest for split in published.files.values() for digest in split.values()]
-    stage.store.remember("datasets", counts["digest"], {"files": files, "shards": [shard.digest for shard in rendered]})
+    stage.store.remember(DATASETS, counts["digest"], files)
     Path(report).parent.mkdir(exist_ok=True)
     Path(report).write_text(json.dumps(counts, indent=2) + "\n")
 

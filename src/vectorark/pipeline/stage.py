@@ -15,7 +15,7 @@ from vectorark.tables.orphan import end_with_dvc
 from vectorark.tables.runner import make_job, map_rows, task_records
 from vectorark.tables.seed import write_tasks
 from vectorark.tables.shards import Shard, read_output, write_output
-from vectorark.tables.store import Store
+from vectorark.tables.store import LATEST, Store
 from vectorark.tables.tally import require_rows, require_source, summary
 
 
@@ -43,7 +43,7 @@ class Stage:
         """
         limits = self.settings.engine
         job = make_job(self.store, self.name, function, params, limits.row_seconds, limits.row_megabytes)
-        self.store.remember("latest", f"{self.name}-{function.__name__}", job.version)  # `gc` spares unfinished work
+        self.store.remember(LATEST, f"{self.name}-{function.__name__}", job.version)  # `gc` spares unfinished work
         quarantine = Path("quarantine", f"{self.name}.jsonl")
         shards = map_rows(job, inputs, quarantine)
         self.tasks.extend(task_records(job, inputs, quarantine))

@@ -22,6 +22,8 @@ from vectorark.tables.store import Damaged, Store, Stored
 class BucketStore(Store):
     """`root` is the bucket and the prefix."""
 
+    is_local = False
+
     def locked(self) -> AbstractContextManager[None]:
         return leased(self._uri(self.root / "lock"))
 
@@ -77,6 +79,14 @@ class BucketStore(Store):
         names = [name for name, _ in sorted(found, key=lambda item: item[1]["LastModified"], reverse=True)]
         records = bucket.overlapped(partial(self.recall, version), (name.removesuffix(".json") for name in names))
         return list(filter(None, records))
+
+    def records(self) -> Iterator[tuple[str, str]]:
+        for name, _ in bucket.listing(self._uri(self.root / "records") + "/"):
+            if name.endswith(".json"):
+                yield Path(name).parent.name, Path(name).stem
+
+    def forget(self, version: str, task: str) -> None:
+        bucket.remove(self._uri(self._record(version, task)))
 
     def _read(self, path: Path) -> bytes:
         try:

@@ -21,7 +21,7 @@ from vectorark.tables.shards import FORMAT, IDENTITY, MANIFEST, VERDICT, get_col
 from vectorark.tables.store import Store, digest_of
 
 TASKS = "tasks.json"
-_SEEN = "seeded"
+SEEN = "seeded"
 # Seeding only saves time. A stage that needs a damaged or half-pulled output says so itself.
 _UNUSABLE = (BuildError, FileNotFoundError, ValueError, KeyError)
 
@@ -32,7 +32,7 @@ def write_tasks(store: Store, folder: str | Path, stage: str, tasks: Sequence[An
     Path(folder).mkdir(parents=True, exist_ok=True)
     Path(folder, TASKS).unlink(missing_ok=True)
     Path(folder, TASKS).write_text(json.dumps(content, sort_keys=True) + "\n")
-    store.remember(_SEEN, digest_of(content), True)
+    store.remember(SEEN, digest_of(content), True)
 
 
 def unseen(store: Store, data: Path) -> dict[Path, Any]:
@@ -41,7 +41,7 @@ def unseen(store: Store, data: Path) -> dict[Path, Any]:
     for file in sorted(data.glob(f"*/{TASKS}")):
         with suppress(ValueError, KeyError):
             content = json.loads(file.read_bytes())
-            if content["format"] <= FORMAT and not store.recall(_SEEN, digest_of(content)):
+            if content["format"] <= FORMAT and not store.recall(SEEN, digest_of(content)):
                 found[file.parent] = content
     return found
 
@@ -63,7 +63,7 @@ def seed_store(store: Store, data: Path) -> None:
                 _undo_publishing(store, data / "dataset", data / "ledger", [result["rows"] for result in results])
             for version, key, record in content["tasks"]:
                 store.remember(version, key, record)
-            store.remember(_SEEN, digest_of(content), True)
+            store.remember(SEEN, digest_of(content), True)
 
 
 def _undo_global_steps(store: Store, folder: Path, stage: str, results: set[str]) -> None:

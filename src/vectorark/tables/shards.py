@@ -126,15 +126,19 @@ def write_output(store: Store, folder: str | Path, shards: Sequence[Shard]) -> N
 
 
 def read_output(store: Store, folder: str | Path) -> list[Shard]:
+    shards = read_manifest(folder)
+    _bring_in(store, Path(folder), shards)
+    return shards
+
+
+def read_manifest(folder: str | Path) -> list[Shard]:
     try:
         manifest = json.loads(Path(folder, MANIFEST).read_bytes())
     except (FileNotFoundError, ValueError):
         raise BuildError(f"{folder} is missing or unfinished; run `dvc repro`") from None
     if manifest["format"] > FORMAT:
         raise BuildError(f"{folder} has format {manifest['format']}, which needs a later release of vectorark")
-    shards = [Shard(**entry) for entry in manifest["shards"]]
-    _bring_in(store, Path(folder), shards)
-    return shards
+    return [Shard(**entry) for entry in manifest["shards"]]
 
 
 def _bring_in(store: Store, folder: Path, shards: Sequence[Shard]) -> None:

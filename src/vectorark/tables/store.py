@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import pyarrow as pa
 
@@ -20,6 +20,8 @@ from vectorark.tables.errors import BuildError
 
 STATE = Path(".vectorark")
 LAYOUT = "v1"
+# Kinds of record that `gc` reads: the version with which each row function last ran, and each dataset's files.
+LATEST, DATASETS = "latest", "datasets"
 
 
 class Damaged(BuildError):
@@ -42,6 +44,7 @@ class Store:
     """Every write is a rename, and every read checks the hash, so a crash leaves nothing that could mislead."""
 
     root: Path
+    is_local: ClassVar[bool] = True
 
     @classmethod
     def of_project(cls) -> "Store":
@@ -149,6 +152,13 @@ class Store:
         """The records of all tasks that this version of a stage has finished, newest first."""
         files = sorted((self.root / "records" / version).glob("*.json"), key=lambda file: -file.stat().st_mtime_ns)
         return [record for file in files if (record := self.recall(version, file.stem))]
+
+    def records(self) -> Iterator[tuple[str, str]]:
+        """The version and task of every record."""
+        return ((file.parent.name, file.stem) for file in (self.root / "records").glob("*/*.json"))
+
+    def forget(self, version: str, task: str) -> None:
+        self._record(version, task).unlink(missing_ok=True)
 
     def _record(self, version: str, task: str) -> Path:
         return self.root / "records" / version / f"{task}.json"
