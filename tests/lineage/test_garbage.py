@@ -31,6 +31,14 @@ def test_it_only_lists_until_told_and_keeps_what_revisions_refer_to(project):
     assert held() == needed
 
 
+def test_the_record_of_an_archive_lasts_as_long_as_its_shards(project):
+    store, [shard, *_] = Store.of_project(), read_manifest("data/ingested/icons")
+    store.remember("archives", "current", [shard._asdict()])
+    store.remember("archives", "old", [shard._asdict(), shard._replace(digest=store.put(b"old"))._asdict()])
+    project.run("gc", "--delete")
+    assert [task for kind, task in store.records() if kind == "archives"] == ["current"]
+
+
 def test_a_checkpoint_keeps_its_dataset_and_the_next_build_stays_incremental(project):
     dataset, shards = (digests("one", name) - digests("two", name) for name in ("data/dataset", "data/polygons"))
     forget_the_first_commit(project)

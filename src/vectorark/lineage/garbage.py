@@ -96,9 +96,9 @@ def _is_needed(name: tuple[str, str], record: Any, needs: Needs) -> bool:
 
 
 def _objects(record: Any) -> Iterator[str]:
-    """Those that a record names: a task's, a published part's or a dataset's."""
+    """Those that a record names: a task's, a published part's, an archive's or a dataset's."""
     if isinstance(record, list):
-        yield from record
+        yield from (entry["digest"] if isinstance(entry, dict) else entry for entry in record)
     elif isinstance(record, dict):
         yield from (*record.get("inputs", ()), *record.get("files", {}).values())
         yield from [record["output"]["digest"]] if "output" in record else []
