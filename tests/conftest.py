@@ -1,0 +1,32 @@
+import os
+import uuid
+from contextlib import suppress
+
+import pytest
+
+from vectorark.tables import bucket
+
+
+@pytest.fixture
+def s3(monkeypatch):
+    """An empty prefix on the server that `.ci/with-s3` starts. Nothing else of AWS is known or asked."""
+    if "TEST_S3_PORT" not in os.environ:
+        pytest.skip("no S3 server is running; `.ci/with-s3 make test` starts one")
+    for name in [name for name in os.environ if name.startswith("AWS_")]:
+        monkeypatch.delenv(name)
+    settings = {
+        "ENDPOINT_URL": f"http://127.0.0.1:{os.environ['TEST_S3_PORT']}",
+        "ACCESS_KEY_ID": "test",
+        "SECRET_ACCESS_KEY": "test",
+        "DEFAULT_REGION": "us-east-1",
+        "EC2_METADATA_DISABLED": "true",
+        "CONFIG_FILE": os.devnull,
+        "SHARED_CREDENTIALS_FILE": os.devnull,
+    }
+    for name, value in settings.items():
+        monkeypatch.setenv(f"AWS_{name}", value)
+    bucket._client.cache_clear()
+    errors = bucket._client().exceptions
+    with suppress(errors.BucketAlreadyOwnedByYou, errors.BucketAlreadyExists):
+        bucket._client().create_bucket(Bucket="test")
+    return f"s3://test/{uuid.uuid4().hex}"
