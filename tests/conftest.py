@@ -8,20 +8,21 @@ from vectorark.tables import bucket
 
 
 @pytest.fixture
-def s3(monkeypatch):
+def s3(monkeypatch, tmp_path):
     """An empty prefix on the server that `.ci/with-s3` starts. Nothing else of AWS is known or asked."""
     if "TEST_S3_PORT" not in os.environ:
         pytest.skip("no S3 server is running; `.ci/with-s3 make test` starts one")
     for name in [name for name in os.environ if name.startswith("AWS_")]:
         monkeypatch.delenv(name)
+    (tmp_path / "aws").touch()
     settings = {
         "ENDPOINT_URL": f"http://127.0.0.1:{os.environ['TEST_S3_PORT']}",
         "ACCESS_KEY_ID": "test",
         "SECRET_ACCESS_KEY": "test",
         "DEFAULT_REGION": "us-east-1",
         "EC2_METADATA_DISABLED": "true",
-        "CONFIG_FILE": os.devnull,
-        "SHARED_CREDENTIALS_FILE": os.devnull,
+        "CONFIG_FILE": str(tmp_path / "aws"),
+        "SHARED_CREDENTIALS_FILE": str(tmp_path / "aws"),
     }
     for name, value in settings.items():
         monkeypatch.setenv(f"AWS_{name}", value)

@@ -74,7 +74,7 @@ def test_a_missing_prefix_or_bucket_is_named(s3, digests):
     bucket.write(f"{s3}/icons-old/a.svg", b"a")
     with pytest.raises(BuildError, match=f"source icons: {s3}/icons does not exist"):
         digests(Prefix(f"{s3}/icons"))
-    with pytest.raises(BuildError, match="cannot use s3://unmade/icons.*NoSuchBucket"):
+    with pytest.raises(BuildError, match=r"cannot use s3://unmade/icons.*NoSuchBucket"):
         digests(Prefix("s3://unmade/icons"))
 
 

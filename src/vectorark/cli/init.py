@@ -14,7 +14,17 @@ from vectorark.pipeline import takedowns
 from vectorark.tables.quarantine import HEADER
 
 # pyproject.toml puts the same paths into the wheel.
-PROJECT = ("dvc.yaml", "params.yaml", ".dvcignore", ".dvc/config", ".dvc/.gitignore", "stages", "training", "eval")
+PROJECT = (
+    "dvc.yaml",
+    "params.yaml",
+    ".dvcignore",
+    ".dvc/config",
+    ".dvc/.gitignore",
+    "stages",
+    "training",
+    "eval",
+    "pipelines",
+)
 UNKNOWN_LICENCE = "unknown"
 _QUARANTINED_STAGES = ("normalise", "polygonise", "curate", "render")
 _IGNORED = "__pycache__/\n/.venv/\n/.vectorark/\n/data/\n/models/\n/reports/provenance.json\n"
