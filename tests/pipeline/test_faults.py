@@ -160,7 +160,7 @@ def test_a_plain_repro_gets_over_damage_to_every_stored_file(clean):
 def test_damage_that_dvc_cannot_see_is_mended_by_the_stage_that_reads_it(clean):
     project, built = clean
     for folder in "ingested/icons", "normalised":
-        for file in (project.folder / "data" / folder).glob("*.arrow"):
+        for file in (project.folder / "data" / folder).iterdir():
             flip(file, silently=True)
     for file in (project.folder / ".vectorark/store").glob("*/records/*/*"):
         file.unlink()

@@ -76,3 +76,11 @@ def test_a_second_build_waits_for_the_lock():
             assert second.stdout.readline().startswith("waiting for another build")
             first.kill()
             assert second.communicate("\n")[0] == "in\n"
+
+
+def test_a_manifest_with_one_wrong_digit_is_refused(store, pack):
+    write_output(store, "out", pack({"a.svg": b"a"}))
+    manifest = Path("out/manifest.json")
+    manifest.write_text(manifest.read_text().replace('"rows": 1', '"rows": 3'))
+    with pytest.raises(BuildError, match="is damaged"):
+        read_output(store, "out")

@@ -4,6 +4,7 @@ Beside its shards, a stage writes the store's records of its tasks. A task's res
 is put together again from those that are, and counts only if its hash is the recorded one.
 """
 
+import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -18,7 +19,7 @@ import pyarrow.parquet as pq
 from vectorark.tables.dataset import list_files, read_file
 from vectorark.tables.errors import BuildError
 from vectorark.tables.shards import FORMAT, IDENTITY, MANIFEST, VERDICT, get_columns, put_shard, read_output, rows_of
-from vectorark.tables.store import Store, digest_of
+from vectorark.tables.store import Damaged, Store, digest_of
 
 TASKS = "tasks.json"
 SEEN = "seeded"
@@ -28,7 +29,7 @@ _UNUSABLE = (BuildError, FileNotFoundError, ValueError, KeyError)
 
 def write_tasks(store: Store, folder: str | Path, stage: str, tasks: Sequence[Any]) -> None:
     """Each task is its version, its key and its record."""
-    content = {"format": FORMAT, "stage": stage, "tasks": tasks}
+    content = {"format": FORMAT, "stage": stage, "tasks": tasks, "digest": digest_of([stage, tasks])}
     Path(folder).mkdir(parents=True, exist_ok=True)
     Path(folder, TASKS).unlink(missing_ok=True)
     Path(folder, TASKS).write_text(json.dumps(content, sort_keys=True) + "\n")
@@ -39,9 +40,10 @@ def unseen(store: Store, data: Path) -> dict[Path, Any]:
     """The outputs in `data` that were built with another store."""
     found = {}
     for file in sorted(data.glob(f"*/{TASKS}")):
-        with suppress(ValueError, KeyError):
+        with suppress(ValueError, KeyError, TypeError):
             content = json.loads(file.read_bytes())
-            if content["format"] <= FORMAT and not store.recall(SEEN, digest_of(content)):
+            sound = content["format"] <= FORMAT and content["digest"] == digest_of([content["stage"], content["tasks"]])
+            if sound and not store.recall(SEEN, digest_of(content)):
                 found[file.parent] = content
     return found
 
@@ -86,7 +88,7 @@ def _undo_publishing(store: Store, dataset: Path, ledger: Path, lengths: Sequenc
     batches = {
         batch["id"][0].as_py(): batch
         for name in list_files(dataset)
-        for batch in pa.ipc.open_stream(read_file(dataset, name))
+        for batch in pa.ipc.open_stream(_checked(dataset, name))
     }
     entries = _entries(ledger)
     for length in lengths:
@@ -103,5 +105,13 @@ def _undo_publishing(store: Store, dataset: Path, ledger: Path, lengths: Sequenc
 
 def _entries(ledger: Path) -> Iterator[tuple[Any, ...]]:
     for name in list_files(ledger, ".parquet"):
-        table = pq.read_table(pa.BufferReader(read_file(ledger, name)))
+        table = pq.read_table(pa.BufferReader(_checked(ledger, name)))
         yield from rows_of({column: table[column] for column in table.schema.names}, IDENTITY + VERDICT)
+
+
+def _checked(folder: Path, name: str) -> pa.Buffer:
+    """Its name ends with the start of its hash. Arrow trusts a stream's offsets, so a damaged one could crash it."""
+    data = read_file(folder, name)
+    if not hashlib.sha256(data).hexdigest().startswith(Path(name).stem.rpartition("-")[2]):
+        raise Damaged(f"{folder / name} is damaged")
+    return data

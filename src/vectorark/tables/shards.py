@@ -17,7 +17,7 @@ import pyarrow as pa
 from vectorark.tables.cluster import held
 from vectorark.tables.errors import BuildError
 from vectorark.tables.listing import read_listing
-from vectorark.tables.store import Store
+from vectorark.tables.store import Damaged, Store, digest_of
 
 FORMAT = 1
 FORMAT_METADATA = {"vectorark.format": str(FORMAT)}
@@ -121,7 +121,8 @@ def cut(
 
 def write_output(store: Store, folder: str | Path, shards: Sequence[Shard]) -> None:
     store.publish(folder, {shard.name: shard.digest for shard in shards}, {s.digest: s.rows for s in shards})
-    manifest = {"format": FORMAT, "shards": [shard._asdict() for shard in shards]}
+    entries = [shard._asdict() for shard in shards]
+    manifest = {"format": FORMAT, "shards": entries, "digest": digest_of(entries)}
     Path(folder, MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n")
 
 
@@ -136,8 +137,10 @@ def read_manifest(folder: str | Path) -> list[Shard]:
         manifest = json.loads(Path(folder, MANIFEST).read_bytes())
     except (FileNotFoundError, ValueError):
         raise BuildError(f"{folder} is missing or unfinished; run `dvc repro`") from None
-    if manifest["format"] > FORMAT:
+    if manifest.get("format", FORMAT) > FORMAT:
         raise BuildError(f"{folder} has format {manifest['format']}, which needs a later release of vectorark")
+    if manifest.get("digest") != digest_of(manifest.get("shards")):
+        raise Damaged(f"{Path(folder, MANIFEST)} is damaged; run `dvc repro`")
     return [Shard(**entry) for entry in manifest["shards"]]
 
 
