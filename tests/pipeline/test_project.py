@@ -77,7 +77,10 @@ def test_a_changed_project_has_the_bytes_of_one_built_from_nothing(tmp_path):
 
     project.set("render", views=2)
     assert project.repro("render") == ["check", "render"]
-    assert sum(read_split(project.folder / "data/dataset", split).num_rows for split in SPLITS) == 62
+    distinct = [row["reason"] for row in project.ledger().values() if row["reason"] != "duplicate"]
+    assert (len(distinct), set(distinct)) == (31, {None, "near-duplicate"})
+    views = sum(read_split(project.folder / "data/dataset", split).num_rows for split in SPLITS)
+    assert views == 2 * distinct.count(None)
 
     (first / "20.svg").unlink()
     folder_of(first, {"31.svg": BOX.format(70, "green"), "new.svg": BOX.format(75, "green")})
