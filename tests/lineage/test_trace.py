@@ -85,6 +85,14 @@ def test_names_and_credits_stay_text_and_the_dataset_still_loads(project, monkey
     assert loaded.num_rows == {"train": 11, "validation": 1, "test": 2}
 
 
+@pytest.mark.parametrize("folder", ["data/ledger", "data/dataset"])
+def test_a_damaged_build_gets_a_message(folder, project):
+    for file in Path(folder).iterdir():
+        file.unlink()
+        file.write_text("not a table")
+    assert "Error: " in project.run("lineage", "6.svg", status=1)
+
+
 def test_it_imports_nothing_slow(project):
     command = [sys.executable, "-X", "importtime", Path(sys.executable).with_name("vectorark"), "lineage", "6.svg"]
     lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()

@@ -5,6 +5,7 @@ from contextlib import chdir, contextmanager
 from pathlib import Path
 
 import click
+import pyarrow as pa
 
 from vectorark.tables.errors import BuildError
 from vectorark.tables.text import printable
@@ -26,6 +27,9 @@ def in_project() -> Iterator[Path]:
             yield here
     except BrokenPipeError:
         raise  # click ends quietly when the reader has gone
+    except pa.ArrowException as error:
+        cause = printable(error)
+        raise click.ClickException(f"a file of the build is damaged ({cause}); `vectorark audit` names it") from None
     except (BuildError, OSError) as error:
         raise click.ClickException("\n  ".join(map(printable, str(error).split("\n  ")))) from None
 

@@ -14,9 +14,10 @@ import pyarrow.compute as pc
 from vectorark.lineage.builds import DATASET, LEDGER, provenance_of, require_build
 from vectorark.lineage.find import find_rows, keys_of, origin, place_of
 from vectorark.lineage.holders import Holding, checkpoints_holding
+from vectorark.lineage.reading import read_stream
 from vectorark.pipeline.identity import split_of
 from vectorark.pipeline.provenance import Provenance
-from vectorark.tables.dataset import list_files, read_file, read_ledger
+from vectorark.tables.dataset import list_files, read_ledger
 from vectorark.tables.errors import BuildError
 from vectorark.tables.history import Build
 from vectorark.tables.store import digest_of
@@ -66,7 +67,7 @@ class _Dataset:
 
     @staticmethod
     def _index(folder: Path, name: str) -> list[dict[str, Any]]:
-        table = pa.ipc.open_stream(read_file(folder, name)).read_all()
+        table = read_stream(folder, name)
         return list(table.select(["id", "source", "path", "tier", "view"]).to_pylist())
 
 

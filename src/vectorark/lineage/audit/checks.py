@@ -20,7 +20,7 @@ from vectorark.tables.history import workspace
 from vectorark.tables.shards import IDENTITY
 
 # What a damaged file makes a reader raise.
-_UNREADABLE = (OSError, ValueError, LookupError, TypeError, pa.ArrowException, yaml.YAMLError)
+_UNREADABLE = (OSError, ValueError, LookupError, TypeError, AttributeError, pa.ArrowException, yaml.YAMLError)
 
 
 class Finding(NamedTuple):

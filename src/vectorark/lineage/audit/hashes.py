@@ -61,7 +61,8 @@ def against_descriptions(provenance: Provenance) -> Iterator[str]:
     with suppress(FileNotFoundError):  # git carries it, not DVC, and may ignore it
         texts[REPORT] = Path(REPORT).read_text("utf-8")
     yield from (f"{where} does not give the dataset's digest" for where, text in texts.items() if digest not in text)
-    served = {entry["split"]: entry["path"] for entry in next(yaml.safe_load_all(card))["configs"][0]["data_files"]}
+    header = next(yaml.safe_load_all(card), {})
+    served = {entry["split"]: entry["path"] for entry in header["configs"][0]["data_files"]}
     for split in sorted({*SPLITS, *served}):
         if served.get(split, []) != [name for name in files if name.startswith(f"{split}-")]:
             yield f"the card does not list exactly the {split} files under {split}"
