@@ -1,6 +1,8 @@
 import hashlib
+import json
 import shutil
 import threading
+from pathlib import Path
 
 from vectorark.tables.history import revision
 from vectorark.tables.shards import read_manifest
@@ -84,3 +86,18 @@ def test_another_project_that_shares_the_store_keeps_its_files(project, tmp_path
     project.run("gc", "--delete", "--also", str(tmp_path / "other"))
     assert held() == before
     assert "not a project's top folder" in project.run("gc", "--delete", "--also", "stages", status=1)
+
+
+def test_an_object_store_is_collected_only_when_every_revision_can_be_read(project, s3, monkeypatch):
+    [(version, key, record), *_] = json.loads(Path("data/normalised/tasks.json").read_text())["tasks"]
+    data = Store.of_project().get(record["output"]["digest"])
+    monkeypatch.setenv("VECTORARK_STORE", s3)
+    store = Store.of_project()
+    needed, _ = store.put(data), store.put(b"stray")
+    store.remember(version, key, record)
+    store.remember("old", key, record)
+    shutil.rmtree(".dvc/cache")
+    assert "--ignore-missing" in project.run("gc", "--delete", status=1)
+    assert len(held()) == 2
+    project.run("gc", "--delete", "--ignore-missing")
+    assert (held(), list(store.records())) == ({needed}, [(version, key)])
