@@ -4,6 +4,7 @@ from vectorark.lineage.causes import recipe_changes
 from vectorark.pipeline.provenance import Recipe
 from vectorark.tables.dataset import read_split
 from vectorark.tables.history import revision
+from vectorark.tables.listing import Listed, write_listing
 
 
 def whys(answer, kind):
@@ -50,6 +51,13 @@ def test_a_cache_that_is_configured_elsewhere_is_read(project):
     shutil.move(".dvc/cache", "elsewhere")
     (project.folder / ".dvc/config.local").write_text("[cache]\n    dir = ../elsewhere\n")
     assert len(project.ask("diff", "one")["added"]) == 3
+
+
+def test_a_file_that_has_left_the_object_store_is_passed_over_with_a_warning(project, s3):
+    write_listing("data/dataset", {"train-00000-0000000000000000.arrow": Listed(f"{s3}/gone", "0" * 64, 1)})
+    printed = project.run("diff", "one")
+    assert "train-00000-0000000000000000.arrow is no longer in the store" in printed
+    assert "3 added, 3 removed" in printed
 
 
 def test_code_and_tools_are_causes():

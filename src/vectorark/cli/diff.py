@@ -23,7 +23,10 @@ def diff(old: str, new: str | None, limit: int, as_json: bool) -> None:
     """
     with in_project():
         builds = revision(old), workspace() if new is None else revision(new)
-        changes = Comparison(*builds).changes()
+        comparison = Comparison(*builds)
+    changes = comparison.changes()
+    lost = "warning: {} is no longer in the store, as after a takedown; only the ledger tells of its rows"
+    echo_lines(map(lost.format, comparison.purged), err=True)
     groups = {kind: [change for change in changes if change.kind == kind] for kind in KINDS}
     if as_json:
         rows = {kind: [dict(list(one._asdict().items())[1:]) for one in group] for kind, group in groups.items()}

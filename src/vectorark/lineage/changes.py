@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ from vectorark.lineage.builds import DATASET, LEDGER, provenance_of, require_bui
 from vectorark.lineage.causes import parameter_changes, recipe_changes
 from vectorark.lineage.reading import read_stream
 from vectorark.rejection import Reason
+from vectorark.tables.bucket import Absent
 from vectorark.tables.dataset import list_files, read_ledger
 from vectorark.tables.history import Build, NotFetched
 from vectorark.tables.shards import IDENTITY, VERDICT
@@ -45,7 +46,7 @@ class Comparison:
         self.recipes = {
             name: recipe_changes(self.old.stages.get(name), self.new.stages.get(name), name) for name in self.stages
         }
-        self.redrawn = _differing_rows([build.open(DATASET) for build in self.builds])
+        self.redrawn, self.purged = _differing_rows([build.open(DATASET) for build in self.builds])
         self.touched = {self.stages[-1]: self.redrawn} | dict(self._touched())
         ids = pa.array(self.redrawn | _differing_lines(*ledgers), pa.string())
         self.before, self.after = (
@@ -71,7 +72,8 @@ class Comparison:
             if self.recipes[name] and old.get(name) and new.get(name):
                 with suppress(NotFetched):
                     folders = self.builds[0].open(old[name][0]), self.builds[1].open(new[name][0])
-                    yield name, _differing_rows(folders)
+                    rows, purged = _differing_rows(folders)
+                    yield from [] if purged else [(name, rows)]
 
     def _why(self, old: Row | None, new: Row | None) -> Iterator[str]:
         if old is None or new is None:
@@ -127,25 +129,29 @@ def _differing_lines(old: pa.Table, new: pa.Table) -> set[str]:
     return set(both["id"].filter(pc.equal(both["count_all"], 1)).to_pylist())
 
 
-def _differing_rows(folders: Sequence[Path]) -> set[str]:
-    """A file's name ends in its hash, so those that both folders hold are not read."""
+def _differing_rows(folders: Sequence[Path]) -> tuple[set[str], list[str]]:
+    """The rows that both folders hold, and hold otherwise; and the files that have left the object store.
+
+    A file's name ends in its hash, so those that the folders share are not read.
+    """
     files = [{name.rpartition("-")[2]: name for name in list_files(folder)} for folder in folders]
-    shared = files[0].keys() & files[1].keys()
-    old, new = (
-        _row_hashes(folder, [name for key, name in names.items() if key not in shared])
-        for folder, names in zip(folders, files, strict=True)
-    )
-    return {name for name in old.keys() | new.keys() if old.get(name) != new.get(name)}
+    shared, purged = files[0].keys() & files[1].keys(), []
+    old, new = sides = dict[str, bytes](), dict[str, bytes]()
+    for folder, names, hashes in zip(folders, files, sides, strict=True):
+        for name in (name for key, name in names.items() if key not in shared):
+            try:
+                hashes |= _row_hashes(read_stream(folder, name))
+            except Absent:
+                purged.append(name)
+    return {name for name in old.keys() & new.keys() if old[name] != new[name]}, purged
 
 
-def _row_hashes(folder: Path, names: Collection[str]) -> dict[str, bytes]:
+def _row_hashes(table: pa.Table) -> dict[str, bytes]:
+    """By id, of all a row's views and all but its identity."""
     hashes = defaultdict[str, bytes](bytes)
-    for name in names:
-        for batch in read_stream(folder, name).to_batches(256):
-            for row in batch.to_pylist():
-                own = (value for column, value in row.items() if column not in IDENTITY)
-                digest = hashlib.sha256(hashes[row["id"]])
-                for value in own:
-                    digest.update(value if isinstance(value, bytes) else repr(value).encode())
-                hashes[row["id"]] = digest.digest()[:16]
+    for row in (row for batch in table.to_batches(256) for row in batch.to_pylist()):
+        digest = hashlib.sha256(hashes[row["id"]])
+        for value in (value for column, value in row.items() if column not in IDENTITY):
+            digest.update(value if isinstance(value, bytes) else repr(value).encode())
+        hashes[row["id"]] = digest.digest()[:16]
     return hashes

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -61,7 +62,7 @@ def against_descriptions(provenance: Provenance) -> Iterator[str]:
     with suppress(FileNotFoundError):  # git carries it, not DVC, and may ignore it
         texts[REPORT] = Path(REPORT).read_text("utf-8")
     yield from (f"{where} does not give the dataset's digest" for where, text in texts.items() if digest not in text)
-    header = next(yaml.safe_load_all(card), {})
+    header: Any = next(yaml.safe_load_all(card), {})
     served = {entry["split"]: entry["path"] for entry in header["configs"][0]["data_files"]}
     for split in sorted({*SPLITS, *served}):
         if served.get(split, []) != [name for name in files if name.startswith(f"{split}-")]:
