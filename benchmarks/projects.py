@@ -5,11 +5,14 @@ import os
 import re
 import subprocess
 import sys
+import threading
 import time
+from contextlib import contextmanager, suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
+import psutil
 from corpora import read_corpus
 
 BIN = Path(sys.executable).parent
@@ -63,6 +66,28 @@ def build(project: Path) -> Run:
     for (name, begun), (_, ended) in pairwise(marks):
         stages[name] += ended - begun
     return Run(marks[-1][1] - marks[0][1], stages, usage.ru_maxrss / 1024, "".join(lines))
+
+
+def peak_megabytes(process: psutil.Process) -> float:
+    found = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
+    return int(found[1]) / 1024 if found else 0.0
+
+
+def watch_workers(project: Path, peaks: list[float], done: threading.Event) -> None:
+    """A worker is a supervised child together with the process that supervises it."""
+    while not done.wait(0.5):
+        for process in psutil.process_iter():
+            with suppress(psutil.Error, OSError):
+                if "vectorark.tables.child" in process.cmdline() and process.cwd() == str(project):
+                    peaks.append(peak_megabytes(process) + peak_megabytes(process.parent()))
+
+
+@contextmanager
+def worker_peaks(project: Path):
+    peaks, done = [0.0], threading.Event()
+    threading.Thread(target=watch_workers, args=(project, peaks, done), daemon=True).start()
+    yield peaks
+    done.set()
 
 
 def differences(project: Path, other: Path) -> list[str]:

@@ -13,15 +13,12 @@ import random
 import re
 import subprocess
 import tempfile
-import threading
 import time
 import zipfile
-from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
-from build_speed import watch_workers
-from projects import BIN, build, create, read_corpora
+from projects import BIN, build, create, read_corpora, worker_peaks
 from ruamel.yaml import YAML
 
 ARCHIVE_FILES = 10_000
@@ -52,14 +49,6 @@ def write_archive(file: Path, originals: list[bytes], size: int) -> Path:
 def cpu_seconds() -> float:
     times = psutil.cpu_times()
     return times.user + times.nice + times.system
-
-
-@contextmanager
-def worker_peaks(project: Path):
-    peaks, done = [0.0], threading.Event()
-    threading.Thread(target=watch_workers, args=(project, peaks, done), daemon=True).start()
-    yield peaks
-    done.set()
 
 
 def full_build(folder: Path, originals: list[bytes], size: int) -> dict[str, float]:

@@ -12,8 +12,8 @@ import numpy as np
 from corpora import read_corpus
 
 import vectorark
-from vectorark.pipeline.curate import TIERS
 from vectorark.metrics.fidelity import mse, ssim
+from vectorark.pipeline.curate import TIERS
 from vectorark.polygon.polygonise import polygonise
 from vectorark.polygon.text import count_tokens
 from vectorark.polygon.tolerance import DEFAULT_TOLERANCE

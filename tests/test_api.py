@@ -20,10 +20,8 @@ def test_markup_bytes_paths_and_drawings_are_all_taken(tmp_path):
 def test_polygons_are_painted_like_their_drawing():
     svg = vectorark.from_polygons(TEXT, vectorark.normalise(SVG))
     assert 'viewBox="0 0 24 24"' in svg
-    assert (
-        '<path d="M7 2L17 2A5 5 0 0 1 22 7L22 17A5 5 0 0 1 17 22L7 22A5 5 0 0 1 2 17L2 7A5 5 0 0 1 7 2Z" fill="#008080"/>'
-        in svg
-    )
+    data = "M7 2L17 2A5 5 0 0 1 22 7L22 17A5 5 0 0 1 17 22L7 22A5 5 0 0 1 2 17L2 7A5 5 0 0 1 7 2Z"
+    assert f'<path d="{data}" fill="#008080"/>' in svg
     with pytest.raises(ValueError, match="2 shapes, but the drawing has 1"):
         vectorark.from_polygons(f"{TEXT}\n{TEXT}", vectorark.normalise(SVG))
 
