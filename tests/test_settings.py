@@ -69,3 +69,20 @@ def test_a_mistake_is_named(text, message, load):
 def test_all_mistakes_are_named_at_once(load):
     with pytest.raises(BuildError, match=r"(?s)sources: .*at least 1.*train\.step: .*steps"):
         load("sources: {}\ntrain: {step: 1}")
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"hub": "a/b"}, "git ls-remote https://huggingface.co/datasets/a/b main"),
+        ({"hub": "a/b", "revision": "main"}, "set `revision` to a commit's 40 digits"),
+        ({"hub": "a/b", "revision": "c0ffee0"}, "set `revision` to a commit's 40 digits"),
+        ({"hub": "https://huggingface.co/datasets/a/b", "revision": "a" * 40}, "OWNER/NAME"),
+        ({"hub": "a/b", "revision": "a" * 40, "path": "icons"}, "path: .vectorark/hub"),
+        ({"revision": "a" * 40}, "need `hub`"),
+        ({"path": "gs://bucket/icons"}, "must be local or s3://"),
+    ],
+)
+def test_a_source_that_is_not_pinned_or_cannot_be_reached_is_refused_with_the_remedy(keys, message):
+    with pytest.raises(ValueError, match=message):
+        Source(**{"path": ".vectorark/hub", "licence": "MIT", **keys})

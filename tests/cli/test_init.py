@@ -20,6 +20,7 @@ def test_without_sources_it_is_the_checkouts_own_project(run):
     assert Path("project/.git").is_dir()
     for name in ("dvc.yaml", "params.yaml", ".dvc/config", "stages/render.py", "quarantine/render.jsonl"):
         assert Path("project", name).read_bytes() == (ROOT / name).read_bytes()
+    assert Path("project/pipelines/Dockerfile").read_bytes() == (ROOT / "pipelines/Dockerfile").read_bytes()
 
 
 def test_sources_are_named_by_their_stems_and_claim_no_licence(run, tmp_path):

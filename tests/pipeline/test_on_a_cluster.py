@@ -10,10 +10,11 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import datasets
+import pyarrow as pa
 import pytest
 from hub import COMMIT, DATASET, serve_hub
 from nodes import NODES, two_nodes
-from projects import Project, folder_of
+from projects import BIN, Project, folder_of
 
 from vectorark.tables import bucket
 from vectorark.tables.dataset import SPLITS, download, read_ledger, read_split
@@ -59,6 +60,14 @@ def listed(project):
     return {str(each.relative_to(data) / name): file for each in folders for name, file in read_listing(each).items()}
 
 
+def assert_only_keys_reached(requests):
+    """Curate's shards are the only ones with a signature, and hold no drawing."""
+    assert not any("/stars/" in line for line in requests)
+    uris = {"s3:/" + line.partition(" ")[2] for line in requests if "/objects/" in line}
+    assert uris
+    assert all("signature" in pa.ipc.open_stream(bucket.read(uri)[0]).schema.names for uri in uris)
+
+
 def repro_and_lose_a_node(project, nodes):
     (nodes.folder / "trap").touch()
     with ThreadPoolExecutor() as thread:
@@ -84,7 +93,7 @@ def test_two_nodes_and_s3_give_the_local_bytes_though_one_is_killed_in_a_stage(s
             project.set("sources", **{name: source | {"licence": "unknown"} for name, source in sources.items()})
             project.repro("render")
             assert project.repro("render") == []
-            driver = nodes.requests("driver")
+            assert_only_keys_reached(nodes.requests("driver"))
             assert all(any("PUT" in line and "/objects/" in line for line in nodes.requests(node)) for node in NODES)
 
             upload(f"{s3}/stars", LATER)
@@ -94,19 +103,15 @@ def test_two_nodes_and_s3_give_the_local_bytes_though_one_is_killed_in_a_stage(s
             assert (nodes.folder / "worker/trapped").exists()
     assert ran == ["check", "ingest@stars", "normalise", "polygonise", "curate", "render", "train", "evaluate"]
     assert (nodes.folder / "contacts").read_text() == ""
+    del project.environment["RAY_ADDRESS"]
+    project.run(BIN / "vectorark", "gc", "--delete")
+    project.run(BIN / "vectorark", "audit")
 
     expected, objects = local.files("data"), listed(project)
     shards = {name: data for name, data in expected.items() if name.endswith((".arrow", ".parquet"))}
     assert {name: bucket.read(file.uri)[0] for name, file in objects.items()} == shards
     assert all(file.sha256 == hashlib.sha256(shards[name]).hexdigest() for name, file in objects.items())
     assert not any(name.endswith((".arrow", ".parquet")) for name in project.files("data"))
-
-    # Curate's shards hold only keys, which the driver compares across rows.
-    touched = {line.rpartition("/")[2] for line in driver if "/objects/" in line}
-    assert touched
-    assert not any(line.startswith("GET") and "/stars/" in line for line in driver)
-    for digest in touched:
-        assert b"signature" in bucket.read(f"{s3}/store/v1/objects/{digest[:2]}/{digest}")[0]
 
     dataset = project.folder / "data/dataset"
     assert read_ledger(project.folder / "data/ledger") == read_ledger(local.folder / "data/ledger")

@@ -25,7 +25,10 @@ def serve_hub(files, withheld=()):
                 start = int(url.query.removeprefix("cursor=")) if url.query.startswith("cursor=") else 0
                 folders = sorted({name.rpartition("/")[0] for name in files} - {""})
                 entries = [{"type": "directory", "path": name, "oid": "0"} for name in folders]
-                entries += [{"type": "file", "path": name, "oid": "0", "size": len(files[name])} for name in files]
+                entries += [
+                    {"type": "file", "path": name, "oid": hashlib.sha1(data).hexdigest(), "size": len(data)}
+                    for name, data in files.items()
+                ]
                 more = {"Link": f'<{endpoint}{tree}?cursor={start + PAGE}>; rel="next"'}
                 self.answer(200, json.dumps(entries[start:][:PAGE]).encode(), more if entries[start + PAGE :] else {})
             elif name in withheld:

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from vectorark.tables import bucket
+from vectorark.tables.dataset import download, list_files, read_file
 from vectorark.tables.errors import BuildError
 from vectorark.tables.shards import get_columns, read_output, write_output
 from vectorark.tables.store import Damaged, Store
@@ -54,6 +55,17 @@ def test_a_project_that_moves_to_an_object_store_takes_its_outputs_along(remote,
     write_output(store, "out", pack({"a.svg": b"a"}))
     [shard] = read_output(remote, "out")
     assert get_columns(remote, [shard.digest])["original"].to_pylist() == [b"a"]
+
+
+def test_a_download_is_checked_and_holds_nothing_of_an_earlier_build(remote):
+    for data in (b"old", b"new"):
+        digest = remote.put(data)
+        remote.publish("dataset", {f"train-my-icons-00000-{digest[:16]}.arrow": digest}, {digest: 1})
+        download("dataset", "copy")
+    assert [file.read_bytes() for file in Path("copy").iterdir()] == [b"new"]
+    bucket.write(remote.uri(digest), b"now")
+    with pytest.raises(BuildError, match="is damaged"):
+        read_file("dataset", *list_files("dataset"))
 
 
 def test_a_wrong_key_is_a_fault_and_not_an_empty_store(remote, monkeypatch):

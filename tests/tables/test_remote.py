@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 from hub import COMMIT, DATASET, serve_hub
 
-from vectorark.tables import bucket
+from vectorark.tables import archives, bucket
 from vectorark.tables.errors import BuildError
 from vectorark.tables.ingest import Ingest, pack_source
 from vectorark.tables.inputs import Wanted
@@ -68,6 +68,20 @@ def test_a_source_in_s3_gives_the_shards_of_its_copy_on_disk(inside, s3, files, 
         bucket.write(f"{s3}/{name}", data)
     assert digests(Prefix(f"{s3}/{inside}")) == digests(Path("copy", inside)) != []
     assert list(store.scratch.iterdir()) == []
+
+
+def test_an_unchanged_large_archive_is_not_fetched_again(s3, files, digests, monkeypatch):
+    monkeypatch.setattr(archives, "LARGE_BYTES", 0)
+    for name in ("train.parquet", "lines.JSONL.gz", "cut.zip"):
+        bucket.write(f"{s3}/{name}", files[f"data/{name}"])
+    digests(Prefix(s3))
+    bucket.write(f"{s3}/lines.JSONL.gz", edited := gzip.compress(b'{"svg": "edit"}'))
+    Path("copy/data/lines.JSONL.gz").write_bytes(edited)
+    fetches, download = [], bucket.download
+    monkeypatch.setattr(bucket, "download", lambda uri, *rest, **more: fetches.append(uri) or download(uri, *rest))
+    shards = digests(Prefix(s3))
+    assert sorted(fetches) == [f"{s3}/cut.zip", f"{s3}/lines.JSONL.gz"]
+    assert shards == digests(Path("copy/data"))
 
 
 def test_a_missing_prefix_or_bucket_is_named(s3, digests):

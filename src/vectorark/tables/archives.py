@@ -2,7 +2,7 @@
 
 import os
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -25,11 +25,15 @@ def place_of(path: str, archives: Sequence[str]) -> int:
     return 2 * before - bool(before and path.startswith(_prefix(archives[before - 1])))
 
 
-def content_of(source: Path | Remote, archive: str) -> str | None:
-    """None if it cannot be had without fetching the archive, or at all."""
-    with suppress(PermissionError):
-        return file_digest(source / archive) if isinstance(source, Path) else None
-    return None
+def contents_of(source: Path | Remote, archives: Collection[str]) -> dict[str, str]:
+    """For each archive that can be read, a text that changes if it does. A remote one is not fetched."""
+    if archives and not isinstance(source, Path):
+        return {file.name: f"{file.version} {file.size}" for file in source.files() if file.name in archives}
+    contents = {}
+    for archive in archives:
+        with suppress(PermissionError):
+            contents[archive] = file_digest(Path(str(source), archive))
+    return contents
 
 
 def _prefix(archive: str) -> str:

@@ -16,7 +16,7 @@ from vectorark.tables.errors import BuildError
 from vectorark.tables.listing import LISTING, Listed, read_listing
 
 SPLITS = ("train", "validation", "test")
-_PUBLISHED = re.compile(r"\w+-\d{5,}-[0-9a-f]{16}\.(arrow|parquet)")
+_PUBLISHED = re.compile(r"[\w-]+-\d{5,}-[0-9a-f]{16}\.(arrow|parquet)")
 _END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
 
 

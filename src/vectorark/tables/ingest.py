@@ -17,7 +17,7 @@ import pyarrow as pa
 from tqdm import tqdm
 
 from vectorark.rejection import Reason
-from vectorark.tables.archives import content_of, large_archives, place_of
+from vectorark.tables.archives import contents_of, large_archives, place_of
 from vectorark.tables.code import code_of
 from vectorark.tables.errors import BuildError
 from vectorark.tables.inputs import Input, Wanted
@@ -48,16 +48,17 @@ def row_id(source: str, path: str, copy: int = 0) -> str:
 def pack_source(store: Store, job: Ingest) -> list[Shard]:
     try:
         archives = large_archives(job.path)
-        keys = {archive: _archive_key(job, archive) for archive in archives}
-        known = {archive: shards for archive, key in keys.items() if key and (shards := _recall(store, key))}
+        keys = _archive_keys(job, set(archives))
+        known = {archive: shards for archive, key in keys.items() if (shards := _recall(store, key))}
         runs, broken = _pack(store, job, archives, frozenset(known))
+        now = _archive_keys(job, keys.keys() - known.keys() - broken)  # one may still be being copied
     except (BuildError, sqlite3.OperationalError) as error:
         raise BuildError(f"source {job.source}: {error}") from None
-    for index, (archive, key) in enumerate(keys.items()):
+    for index, archive in enumerate(archives):
         if archive in known:
             runs[2 * index + 1] = known[archive]
-        elif key and archive not in broken and key == _archive_key(job, archive):  # it may still be being copied
-            store.remember(_ARCHIVES, key, [shard._asdict() for shard in runs[2 * index + 1]])
+        elif archive in now and now[archive] == keys[archive]:
+            store.remember(_ARCHIVES, keys[archive], [shard._asdict() for shard in runs[2 * index + 1]])
     return [shard for place in sorted(runs) for shard in runs[place]]
 
 
@@ -75,10 +76,11 @@ def _pack(
     return runs, broken
 
 
-def _archive_key(job: Ingest, archive: str) -> str | None:
-    """All that decides an archive's shards."""
+def _archive_keys(job: Ingest, archives: set[str]) -> dict[str, str]:
+    """All that decides each archive's shards."""
     options = [job.source, job.licence, repr(job.wanted), job.shard_rows, sorted(job.taken_down)]
-    return (content := content_of(job.path, archive)) and digest_of([_code(), options, archive, content])
+    contents = contents_of(job.path, archives).items()
+    return {archive: digest_of([_code(), options, archive, content]) for archive, content in contents}
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
@@ -19,7 +19,7 @@ _BATCH_BYTES = 2**30
 class File(NamedTuple):
     name: str  # below the source; empty if it is the source
     size: int
-    version: str
+    version: str  # changes if the bytes do: an ETag, or git's hash
 
 
 class Remote(Protocol):
@@ -68,7 +68,7 @@ class HubDataset(NamedTuple):
             )
         for entry in tree:
             if isinstance(entry, hub.RepoFile) and f"/{entry.path}/".startswith(f"/{self.inside}".rstrip("/") + "/"):
-                yield File(entry.path.removeprefix(self.inside).lstrip("/"), entry.size, self.revision)
+                yield File(entry.path.removeprefix(self.inside).lstrip("/"), entry.size, entry.blob_id)
 
     def fetch(self, file: File, target: Path) -> None:
         name = f"{self.inside}/{file.name}".strip("/")
@@ -88,10 +88,10 @@ class HubDataset(NamedTuple):
             raise BuildError(f"cannot fetch {self} from the hub: {' '.join(str(error).split())}") from None
 
 
-def fetched(remote: Remote, scratch: Path) -> Iterator[tuple[str, Path]]:
+def fetched(remote: Remote, scratch: Path, skipped: Collection[str]) -> Iterator[tuple[str, Path]]:
     """Each file's name and a copy that lasts until the next is asked for. A failed fetch stops the build."""
-    found = False
-    for batch in _batches(remote.files()):
+    found = bool(skipped)
+    for batch in _batches(file for file in remote.files() if file.name not in skipped):
         with tempfile.TemporaryDirectory(dir=scratch) as folder:
             found = True
             yield from bucket.overlapped(partial(_copy, remote, folder), enumerate(batch))

@@ -48,7 +48,7 @@ def is_container(path: str) -> bool:
 
 def _read_remote(remote: Remote, wanted: Wanted, scratch: Path) -> Iterator[Input]:
     """The same inputs as from a copy on disk."""
-    for path, copy in fetched(remote, scratch):
+    for path, copy in fetched(remote, scratch, wanted.skipped):
         if not path:
             yield from _read_whole(copy, str(remote).rpartition("/")[2], wanted)
         elif _UNWATCHED.isdisjoint(path.split("/")):
