@@ -17,7 +17,8 @@ from vectorark.tables.keys import Keys, joined
 from vectorark.tables.shards import Shard
 from vectorark.tables.store import Store
 
-WIDTHS = duplicates.WIDTHS | {"split": len("validation"), "fingerprint": FINGERPRINT_BYTES}
+WIDTHS = duplicates.WIDTHS | {"split": len("validation")}
+_BATCH_ROWS = 8192  # fingerprints are most of a key, so only the held-out ones are all in memory at once
 
 
 def select(store: Store, shards: Sequence[Shard], settings: Settings, takedowns: Sequence[Takedown]) -> list[Shard]:
@@ -54,11 +55,18 @@ def _reject_licences(keys: Keys, licences: Licences) -> None:
 
 def _reject_leaks(keys: Keys, is_benchmark: Array) -> None:
     """Held-out rows are never rejected here, so no verdict depends on another of its kind."""
-    split, fingerprints = keys.columns["split"], keys.columns["fingerprint"]
-    benchmarks = np.flatnonzero(is_benchmark)
-    held_out = np.append(benchmarks[fingerprints[benchmarks] != b""], np.flatnonzero(keys.kept & (split != b"train")))
+    split = keys.columns["split"]
+    is_guard = is_benchmark | (keys.kept & (split != b"train"))
+    batches = keys.batches("fingerprint", FINGERPRINT_BYTES, _BATCH_ROWS)
+    held_out, fingerprints = (
+        np.flatnonzero(is_guard),
+        np.concatenate([batch[is_guard[place]] for place, batch in batches]),
+    )
+    order = np.argsort(~is_benchmark[held_out], kind="stable")  # a benchmark's row is named before any other
+    order = order[(fingerprints != b"")[order]]
+    held_out, fingerprints = held_out[order], fingerprints[order]
     training = np.flatnonzero(keys.kept & (split == b"train"))
-    rows, matches = _copies(keys, training, keys.columns["signature"][held_out], fingerprints[held_out])
+    rows, matches = _copies(keys, training, keys.columns["signature"][held_out], fingerprints)
     matches = held_out[matches]
     kinds = pa.array(np.where(is_benchmark[matches], b"benchmark", split[matches]).tolist(), pa.binary())
     keys.reject(rows, Reason.NEAR_DUPLICATE, joined("nearly the same as ", kinds, " row ", keys.names.take(matches)))
@@ -66,6 +74,10 @@ def _reject_leaks(keys: Keys, is_benchmark: Array) -> None:
 
 def _copies(keys: Keys, rows: Array, signatures: Array, fingerprints: Array) -> tuple[Array, Array]:
     """Those of `rows` that copy one of these drawings, and for each the index of that drawing."""
-    # Every row is looked up, since to pick these out first would double the memory.
-    matches = first_copies(keys.columns["signature"], keys.columns["fingerprint"], signatures, fingerprints)[rows]
+    # Each batch indexes the drawings again, so it is made large enough to repay that.
+    batches = keys.batches("fingerprint", FINGERPRINT_BYTES, max(_BATCH_ROWS, len(fingerprints)))
+    found = [
+        first_copies(keys.columns["signature"][place], batch, signatures, fingerprints) for place, batch in batches
+    ]
+    matches = np.concatenate(found)[rows]
     return rows[matches >= 0], matches[matches >= 0]

@@ -1,6 +1,7 @@
 """The keys of all of a stage's rows at once, for verdicts that depend on other rows. No row's content is read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 
 import numpy as np
 import pyarrow as pa
@@ -28,11 +29,19 @@ class Keys:
             columns = get_columns(store, [shard.digest])
             self.kept[start:end] = columns["reason"].is_null()
             for name, array in self.columns.items():
-                array[start:end] = columns[name].cast(pa.binary()).fill_null(b"").to_numpy(zero_copy_only=False)
+                array[start:end] = _as_bytes(columns[name])
             names.append(joined(columns["id"], " (", columns["source"], ": ", columns["path"], ")"))
             licences.append(columns["licence"].dictionary_encode())
         self.names = pa.concat_arrays(names)  # as the ledger names a row: "id (source: path)"
         self.licences = pa.chunked_array(licences).combine_chunks()
+
+    def batches(self, name: str, width: int, size: int) -> Iterator[tuple[slice, NDArray[np.bytes_]]]:
+        """A column too wide to hold whole, in runs of shards of about `size` rows, each with its place."""
+        for _, run in groupby(range(len(self._shards)), lambda index: self._starts[index] // size):
+            indices = list(run)
+            columns = (get_columns(self._store, [self._shards[index].digest])[name] for index in indices)
+            values = np.concatenate([_as_bytes(column).astype(f"S{width}") for column in columns])
+            yield slice(self._starts[indices[0]], self._starts[indices[-1] + 1]), values
 
     def by_source(self, values: Mapping[str, int]) -> NDArray[np.int64]:
         """For each row, its source's value."""
@@ -74,6 +83,10 @@ def _rewritten(store: Store, shard: Shard, verdicts: Mapping[int, tuple[str, str
     for row, verdict in verdicts.items():
         rows[row] = (*rows[row][: len(IDENTITY)], *verdict, *rows[row][len(IDENTITY + VERDICT) :])
     return put_shard(store, rows, _payload(columns))
+
+
+def _as_bytes(column: pa.Array) -> NDArray[np.object_]:
+    return column.cast(pa.binary()).fill_null(b"").to_numpy(zero_copy_only=False)
 
 
 def _payload(columns: Mapping[str, pa.Array]) -> list[pa.Field]:
