@@ -88,7 +88,13 @@ stages:
 
   train:
     cmd: ${python} training/train.py
-    deps: [training/train.py, training/parent.json, .vectorark/versions/train.json, data/curated, data/dataset]
+    deps:
+      - training/train.py
+      - training/parent.json
+      - .vectorark/versions/train.json
+      - takedowns.jsonl
+      - data/curated
+      - data/dataset
     params: [train]
     outs: [models/vectorizer]
     plots:
@@ -96,7 +102,7 @@ stages:
 
   evaluate:
     cmd: ${python} eval/evaluate.py
-    deps: [eval/evaluate.py, .vectorark/versions/evaluate.json, data/dataset, models/vectorizer]
+    deps: [eval/evaluate.py, .vectorark/versions/evaluate.json, data/curated, data/dataset, models/vectorizer]
     params: [evaluate]
     metrics:
       - reports/eval.json: {cache: false}

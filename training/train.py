@@ -4,6 +4,7 @@ from pathlib import Path
 
 from vectorark.model.ancestry import curated_rows, pinned_parent
 from vectorark.model.training import train_checkpoint
+from vectorark.pipeline.takedowns import read_takedowns
 from vectorark.settings import load_settings
 from vectorark.tables.errors import reported
 from vectorark.tables.orphan import end_with_dvc
@@ -17,5 +18,5 @@ if __name__ == "__main__":
             rows=curated_rows(Path("data/curated"), "train"),
             checkpoint=Path("models/vectorizer"),
             curve=Path("reports/loss.csv"),
-            parent=pinned_parent(Path("training/parent.json"), Path("models/parent")),
+            parent=pinned_parent(Path("training/parent.json"), Path("models/parent"), read_takedowns()),
         )

@@ -191,6 +191,18 @@ def test_a_takedown_removes_every_copy_for_good(built):
     assert hashes == {entry.sha256 for entry in entries} | set(map(sha256, later.values()))
 
 
+def test_the_bytes_that_a_file_had_before_an_edit_go_too(tmp_path):
+    icons = folder_of(tmp_path / "icons", {"logo.svg": LOGO, "other.svg": ICONS["other.svg"]})
+    project = Project(tmp_path / "project", icons)
+    project.repro("render")
+    (icons / "logo.svg").write_text(edited := f"{LOGO}<!--edited-->")
+    project.repro("render")
+    takedown(project, "logo.svg")
+    entries = read_takedowns(project.folder / "takedowns.jsonl")
+    assert {entry.sha256 for entry in entries} == {sha256(LOGO), sha256(edited)}
+    assert not any(name.startswith("v1/") for name in holders(project, LOGO))
+
+
 def test_a_file_can_be_taken_down_before_the_first_build(tmp_path):
     icons = folder_of(tmp_path / "icons", {"logo.svg": LOGO, "cut.svg": "<svg"})
     project = Project(tmp_path / "project", icons)

@@ -94,7 +94,8 @@ def first_build(project):
     project.commit("one")
 
     checkpoint, trained = project.folder / "models/promoted", read_split(project.folder / "data/dataset", "train")
-    write_trained(checkpoint, trained.append_column("fingerprint", pa.nulls(len(trained), pa.binary())), None)
+    unknown = pa.nulls(len(trained))
+    write_trained(checkpoint, trained.append_column("signature", unknown).append_column("fingerprint", unknown), None)
     record = {"format_version": 1, "data_digest": dataset_digest(project.folder / "data/dataset")}
     (checkpoint / RECORD).write_text(json.dumps(record))
 

@@ -4,6 +4,7 @@ import shutil
 import threading
 from pathlib import Path
 
+from vectorark.lineage.garbage import Needs
 from vectorark.tables.history import revision
 from vectorark.tables.shards import read_manifest
 from vectorark.tables.store import Store
@@ -29,6 +30,13 @@ def test_it_only_lists_until_told_and_keeps_what_revisions_refer_to(project):
     assert project.files() == before
     assert "deleted 1 files" in project.run("gc", "--delete")
     assert held() == needed
+
+
+def test_a_shallow_clone_cannot_know_all_that_is_needed(project, tmp_path, monkeypatch):
+    project.shell("git", "clone", "--quiet", "--depth=1", f"file://{project.folder}", str(tmp_path / "shallow"))
+    monkeypatch.chdir(tmp_path / "shallow")
+    (needs := Needs()).add_project()
+    assert any("shallow clone" in name for name in needs.unread)
 
 
 def test_the_record_of_an_archive_lasts_as_long_as_its_shards(project):

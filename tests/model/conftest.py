@@ -1,3 +1,4 @@
+import hashlib
 import io
 
 import pyarrow as pa
@@ -55,14 +56,28 @@ def write_dataset(tmp_path, monkeypatch):
             for index, batch in enumerate(rows.to_batches(max_chunksize=2)):
                 with pa.ipc.new_stream(folder / f"{split}-{index}.arrow", batch.schema) as writer:
                     writer.write(batch)
-        store, payload = Store.of_project(), [pa.field("split", pa.string()), pa.field("fingerprint", pa.binary())]
+        store = Store.of_project()
+        payload = pa.schema({"split": pa.string(), "signature": pa.string(), "fingerprint": pa.binary()})
+        names = [(f"{split}{index}", split) for split, rows in splits.items() for index in range(rows.num_rows)]
         curated = [
-            (f"{split}{index}", "hash", "icons", f"{split}{index}.svg", "MIT", None, None, None, split, b"print")
-            for split, rows in splits.items()
-            for index in range(rows.num_rows)
+            (
+                name,
+                name,
+                "icons",
+                f"{name}.svg",
+                "MIT",
+                None,
+                None,
+                None,
+                split,
+                name,
+                hashlib.sha256(name.encode()).digest() * 10,
+            )
+            for name, split in names
         ]
         with store.locked():
             write_output(store, "data/curated", [put_shard(store, curated, payload)])
+        (tmp_path / "takedowns.jsonl").touch()
         (tmp_path / "training").mkdir()
         (tmp_path / "training/parent.json").write_text('{"digest": null}')
         return folder

@@ -30,9 +30,9 @@ def rows(table):
 def evaluate(trained, tmp_path):
     trained.save(tmp_path / "model", {})
 
-    def evaluate(dataset, **settings):
+    def evaluate(dataset, ids=None, **settings):
         params = EvalParams(**{"temperature": 0, "batch_size": 2, "max_new_tokens": 40} | settings)
-        evaluate_checkpoint(params, dataset, tmp_path / "model", Path("reports/eval.json"))
+        evaluate_checkpoint(params, dataset, tmp_path / "model", Path("reports/eval.json"), ids)
         return json.loads(Path("reports/eval.json").read_text())
 
     yield evaluate
@@ -49,6 +49,11 @@ def test_a_model_that_knows_the_drawings_reaches_its_ceiling(write_dataset, rows
         tiers = report[system]["tiers"]
         assert {tier: scores["rows"] for tier, scores in tiers.items()} == {"easy": 2, "medium": 0, "hard": 1}
         assert tiers["medium"]["ssim"] is None
+
+
+def test_only_the_given_rows_are_scored(write_dataset, rows, evaluate):
+    report = evaluate(write_dataset(test=rows.append_column("id", [["a", "b", "c"]])), {"c"})
+    assert (report["test_rows"], report["scored_rows"], report["model"]["tiers"]["hard"]["rows"]) == (3, 1, 1)
 
 
 def test_cut_off_output_is_counted_in_its_tier(write_dataset, rows, evaluate):

@@ -9,6 +9,7 @@ from vectorark.model.ancestry import curated_rows, pin_text, pinned_parent
 from vectorark.model.params import TrainParams
 from vectorark.model.record import checkpoint_digest, read_record, read_trained
 from vectorark.model.training import train_checkpoint
+from vectorark.pipeline.takedowns import Takedown
 from vectorark.tables.dataset import dataset_digest
 from vectorark.tables.errors import BuildError
 
@@ -54,6 +55,10 @@ def test_a_child_starts_from_its_parents_weights_and_inherits_its_rows(write_dat
     assert pinned_parent(pin, parent) == parent
     with pytest.raises(BuildError, match="child is not the checkpoint that"):
         pinned_parent(pin, child)
+    learnt, other = (Takedown.model_construct(sha256=rows["sha256"][index].as_py()) for index in (0, 3))
+    assert pinned_parent(pin, parent, [other]) == parent
+    with pytest.raises(BuildError, match="learnt from a drawing that was taken down"):
+        pinned_parent(pin, parent, [other, learnt])
 
 
 def test_a_second_run_gives_the_same_bytes(write_dataset, table):

@@ -16,6 +16,11 @@ from vectorark.tables.store import Store
 COLUMNS = IDENTITY + VERDICT + Curated._fields
 
 
+@pytest.fixture(autouse=True)
+def several_batches(monkeypatch):
+    monkeypatch.setattr("vectorark.pipeline.selection._BATCH_ROWS", 16)
+
+
 def random_row(generator, source, path):
     """Drawings lie along a line, so that nearness is not transitive."""
     identity = (
@@ -101,6 +106,11 @@ def test_every_verdict_is_that_of_comparing_all_pairs_however_rows_are_sharded(s
         ("CC-BY-NC-4.0", "CC-BY-NC-4.0 matches *-NC-* in licences.deny"),
         ("MIT, CC BY-NC 3.0", "MIT, CC BY-NC 3.0 matches *-NC-* in licences.deny"),
         ("MIT AND GPL-2.0-or-later", "GPL-2.0-or-later is not in licences.allow"),
+        ("CC BY-NC", "CC BY-NC matches *-NC-* in licences.deny"),
+        ("CC-BY-4.0 and GPL-3.0", "GPL-3.0 is not in licences.allow"),
+        ("CC-BY-4.0 / GPL-3.0", "GPL-3.0 is not in licences.allow"),
+        ("CC-BY-4.0/GPL-3.0|MIT", "GPL-3.0 is not in licences.allow"),
+        ("CC BY 3.0 or later", None),
         ("MIT-0", "MIT-0 is not in licences.allow"),
         ("unknown", "unknown is not in licences.allow"),
         (" ", " is not in licences.allow"),

@@ -3,14 +3,16 @@ from collections import Counter
 import numpy as np
 import pyarrow as pa
 
+from vectorark.model.ancestry import unseen_ids
 from vectorark.model.record import write_trained
 from vectorark.pipeline.near import FINGERPRINT_BYTES, REACH
-from vectorark.retraining.comparison import sample_tiers, unseen_ids
+from vectorark.retraining.comparison import sample_tiers
 
 
-def row(name, seed, shift=0, sha256=None):
+def row(name, seed, shift=0, sha256=None, signature=None):
     picture = np.random.default_rng(seed).integers(0, 200, FINGERPRINT_BYTES, np.uint8) + shift
-    return {"id": name, "sha256": sha256 or f"hash of {seed} {shift}", "fingerprint": picture.tobytes()}
+    keys = {"sha256": sha256 or f"hash of {seed} {shift}", "signature": signature or f"text of {seed} {shift}"}
+    return {"id": name, **keys, "fingerprint": picture.tobytes()}
 
 
 def test_a_row_seen_by_either_model_or_an_ancestor_in_any_guise_is_left_out(tmp_path):
@@ -24,6 +26,7 @@ def test_a_row_seen_by_either_model_or_an_ancestor_in_any_guise_is_left_out(tmp_
         row("moved", 6, sha256="hash of 3 0"),
         row("near the candidate's", 4, 1),
         row("only alike", 1, REACH + 1),
+        row("with colours joined", 8, signature="text of 2 0"),
         row("fresh", 7),
     ]
     assert unseen_ids(pa.Table.from_pylist(test), [candidate, promoted]) == {"only alike", "fresh"}

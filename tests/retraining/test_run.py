@@ -89,3 +89,8 @@ def test_a_schedule_of_runs(tmp_path):
     weights = hashlib.md5((project / "models/parent/model.safetensors").read_bytes()).hexdigest()
     assert (tmp_path / "remote/files/md5" / weights[:2] / weights[2:]).exists()
     assert "up to date" in run(BIN / "dvc", "status")
+
+    # As after `git pull` with no `dvc pull`: the folder is not the model that the commit names.
+    (promoted / "stale").touch()
+    assert "is not the model that retraining/promoted.dvc names" in run(*retrain, status=1)
+    assert "models/promoted does not have the hash" in run(BIN / "vectorark", "audit", "--sample=0", status=1)

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from vectorark.cli.project import echo_lines, in_project
 from vectorark.lineage.builds import LEDGER
 from vectorark.lineage.holders import checkpoints_holding, revisions_holding
-from vectorark.lineage.takedown import PICTURES, named, read_pictures, with_copies
+from vectorark.lineage.takedown import named, read_pictures, with_copies
 from vectorark.pipeline.takedowns import TAKEDOWNS, Takedown, add_takedowns, read_takedowns
 from vectorark.settings import load_settings
 from vectorark.tables.dataset import read_ledger
@@ -37,7 +37,7 @@ def takedown(queries: Sequence[str], note: str, dry_run: bool) -> None:
         is_built = Path(LEDGER).exists() or LEDGER in workspace().outputs
         ledger = read_ledger(LEDGER, _COLUMNS) if is_built else pa.table(dict.fromkeys(_COLUMNS, pa.array([], "str")))
         targets = [named(ledger, settings, query, here) for query in queries]
-        entries = with_copies(targets, listed, read_pictures() if is_built else PICTURES.empty_table())
+        entries = with_copies(targets, listed, read_pictures(store, is_built))
         hashes = {entry.sha256 for entry in (*entries, *(() if queries else listed))}
         echo_lines(_rows(ledger, hashes, "would take down" if dry_run else "taken down"))
         echo_lines(_unguarded(targets, [*entries, *listed]))

@@ -10,6 +10,7 @@ INGESTED = "data/ingested"
 DATASET = "data/dataset"
 LEDGER = "data/ledger"
 MODELS = "models"
+RETRAINING = "retraining"  # its .dvc files point to the promoted model and the parent
 REPORT = "reports/build.json"
 
 

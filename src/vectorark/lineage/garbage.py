@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from vectorark.lineage.holders import checkpoints
 from vectorark.model.record import read_record
 from vectorark.tables.errors import BuildError
-from vectorark.tables.history import Build, cached, listing, revisions, workspace
+from vectorark.tables.history import Build, cached, is_shallow, listing, revisions, workspace
 from vectorark.tables.listing import LISTING
 from vectorark.tables.seed import SEEN, TASKS
 from vectorark.tables.store import DATASETS, LATEST, Store, Stored, digest_of
@@ -38,6 +38,8 @@ class Needs:
                 self._add_output({file: cached(digest) for file, digest in listing(md5).items()})
             except (FileNotFoundError, ValueError):
                 self.unread.append(name)
+        if is_shallow():
+            self.unread.append("the older revisions of this shallow clone (run `git fetch --unshallow` first)")
         for checkpoint in checkpoints():
             if checkpoint.files:
                 self.datasets.add(read_record(checkpoint.files)["data_digest"])

@@ -1,13 +1,16 @@
-"""From what a user names to the entries that take it down: the drawing's own, and one for each copy in the build."""
+"""From what a user names to the entries that take it down: the drawing's own, and one for each of its copies."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from vectorark.lineage.find import find_rows, keys_of
+from vectorark.lineage.holders import checkpoints
+from vectorark.model.record import read_trained
 from vectorark.pipeline.curate import signature_of
 from vectorark.pipeline.fingerprint import fingerprint
 from vectorark.pipeline.near import first_near
@@ -19,6 +22,9 @@ from vectorark.svg.drawing import Drawing
 from vectorark.svg.normalise import normalise
 from vectorark.tables.dataset import list_files, read_file
 from vectorark.tables.errors import BuildError
+from vectorark.tables.history import versions_of
+from vectorark.tables.purge import stored_tables
+from vectorark.tables.store import Store
 
 _NORMALISED, _CURATED = "data/normalised", "data/curated"
 PICTURES = pa.schema({"sha256": pa.string(), "signature": pa.string(), "fingerprint": pa.binary()})
@@ -47,13 +53,24 @@ def named(ledger: pa.Table, settings: Settings, query: str, here: Path) -> Taked
     return entry
 
 
-def read_pictures() -> pa.Table:
-    """The hash, signature and fingerprint of each drawing in the build. One that curate never saw has no signature."""
-    curated = pa.concat_tables(_shards(_CURATED, PICTURES.names)).filter(pc.field("fingerprint").is_valid())
+def read_pictures(store: Store, is_built: bool) -> pa.Table:
+    """The hash, signature and fingerprint of each drawing in this build, an earlier one or a checkpoint.
+
+    A file that was edited since has other bytes there. A drawing that curate never saw has no signature.
+    """
+    described, drawn = [PICTURES.empty_table()], []
+    present = [*_shards(_CURATED), *_shards(_NORMALISED)] if is_built else []
+    for table in chain(present, _earlier(store)):
+        if {*PICTURES.names} <= {*table.schema.names}:
+            described.append(table.select(PICTURES.names).cast(PICTURES).filter(pc.field("fingerprint").is_valid()))
+        elif "drawing" in table.schema.names:
+            drawn.append(table)
+    curated = pa.concat_tables(described).group_by(PICTURES.names, use_threads=False).aggregate([])
     seen, others = set(curated["sha256"].to_pylist()), []
-    for shard in _shards(_NORMALISED, ["sha256", "drawing"]):
+    for shard in drawn:
         for sha256, drawing in zip(shard["sha256"].to_pylist(), shard["drawing"], strict=True):
             if drawing.is_valid and sha256 not in seen:
+                seen.add(sha256)
                 others.append({"sha256": sha256, "fingerprint": fingerprint(Drawing.from_bytes(drawing.as_py()))})
     return pa.concat_tables([curated, pa.Table.from_pylist(others, PICTURES)])
 
@@ -77,9 +94,20 @@ def _described(pictures: pa.Table, column: str, values: Sequence[str]) -> list[T
     return [Takedown(**row | {"fingerprint": row["fingerprint"].hex()}) for row in rows]
 
 
-def _shards(folder: str, columns: Sequence[str]) -> Iterator[pa.Table]:
+def _shards(folder: str | Path) -> Iterator[pa.Table]:
     """Read in place: the store must not take in again what an earlier takedown removed."""
     if not (names := list_files(folder)):
         raise BuildError(f"{folder} is missing, so copies cannot be found; run `dvc repro render` or `dvc pull`")
     for name in names:
-        yield pa.ipc.open_stream(read_file(folder, name)).read_all().select(columns)
+        yield pa.ipc.open_stream(read_file(folder, name)).read_all()
+
+
+def _earlier(store: Store) -> Iterator[pa.Table]:
+    """What cannot be read here is passed over; the list of holders says so."""
+    yield from (table for _, table in stored_tables(store))
+    for version in versions_of(_CURATED):
+        with suppress(BuildError, pa.ArrowInvalid):
+            yield from _shards(version.files) if version.files else ()
+    for checkpoint in checkpoints():
+        with suppress(BuildError):
+            yield from [read_trained(checkpoint.files)] if checkpoint.files else ()

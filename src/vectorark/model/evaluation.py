@@ -1,20 +1,19 @@
 """The evaluate stage: decode the test split, score each system on it, and report by tier."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from tqdm import tqdm
 
-from vectorark.kernels import Array
 from vectorark.metrics.scores import summarise
-from vectorark.model.extra import require_train_extra
 from vectorark.model.params import EvalParams
 from vectorark.model.systems import Case, Scores, score_case
-from vectorark.svg.drawing import CAPS, JOINS, PAINT
+from vectorark.pipeline.paints import paints_of
 from vectorark.tables.cluster import run_tasks
 from vectorark.tables.dataset import dataset_digest, read_split
 
@@ -24,10 +23,14 @@ RAY_FROM_ROWS = 32  # fewer are scored in less time than Ray takes to start
 Row = dict[str, Any]
 
 
-def evaluate_checkpoint(params: EvalParams, dataset: Path, checkpoint: Path, report: Path) -> None:
-    require_train_extra()
+def evaluate_checkpoint(
+    params: EvalParams, dataset: Path, checkpoint: Path, report: Path, ids: Collection[str] | None = None
+) -> None:
+    """With `ids`, only those test rows are scored."""
     table = read_split(dataset, "test")
-    rows = sample_rows(table, params)
+    rows = sample_rows(
+        table if ids is None else table.filter(pc.is_in(table["id"], pa.array(ids, pa.string()))), params
+    )
     cases = list(predict(rows, checkpoint, params))
     finished = run_tasks(score_case, cases, busy=len(cases) >= RAY_FROM_ROWS)
     scores = dict(tqdm(finished, "score", len(cases), unit=" rows", mininterval=1))
@@ -63,13 +66,7 @@ def predict(rows: Sequence[Row], checkpoint: Path, params: EvalParams) -> Iterat
         batch = rows[start : start + params.batch_size]
         outlines, seeds = [row["image"]["bytes"] for row in batch], [row["view"]["seed"] for row in batch]
         for row, decoded in zip(batch, decode(vectorizer, outlines, seeds, params), strict=True):
-            yield Case(row["svg"], row["polygons"], np.concatenate(list(map(_paint, row["paints"]))), *decoded)
-
-
-def _paint(paint: Row) -> Array:
-    fill, stroke = (list(bytes.fromhex((paint[part] or "#00000000")[1:])) for part in ("fill", "stroke"))
-    pen = paint["width"], CAPS.index(paint["cap"]), JOINS.index(paint["join"]), paint["miter_limit"]
-    return np.array([(fill, stroke, *pen)], PAINT)
+            yield Case(row["svg"], row["polygons"], paints_of(row["paints"]), *decoded)
 
 
 def _table(systems: dict[str, Any]) -> Iterator[str]:

@@ -14,7 +14,7 @@ FORMAT_VERSION = 1
 RECORD = "vectorark.json"
 TRAINED = "trained.parquet"
 TRAINED_SCHEMA = pa.schema(
-    [("id", pa.string()), ("sha256", pa.string()), ("fingerprint", pa.binary())],
+    [("id", pa.string()), ("sha256", pa.string()), ("signature", pa.string()), ("fingerprint", pa.binary())],
     {"vectorark.format": str(FORMAT_VERSION)},
 )
 
@@ -32,7 +32,7 @@ def read_record(folder: Path) -> dict[str, Any]:
 
 
 def read_trained(folder: Path) -> pa.Table:
-    """The `id`, `sha256` and `fingerprint` of every row in the train split of the checkpoint or of an ancestor."""
+    """The keys of every row in the train split of the checkpoint or of an ancestor."""
     try:
         return pq.ParquetFile(folder / TRAINED).read()
     except (FileNotFoundError, pa.ArrowInvalid):

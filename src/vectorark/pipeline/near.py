@@ -52,3 +52,9 @@ def first_copies(signatures: Array, fingerprints: Fingerprints, known_signatures
     equal = np.where(signatures != b"", equal, -1)
     pa.default_memory_pool().release_unused()  # the search is the peak of a build's driver
     return np.where(equal >= 0, equal, first_near(fingerprints, known))
+
+
+def copies_among(rows: pa.Table, known: pa.Table) -> Array:
+    """`first_copies` for tables with the columns `signature` and `fingerprint`."""
+    these, those = (np.array(table["signature"].fill_null("").to_pylist(), "S") for table in (rows, known))
+    return first_copies(these, rows["fingerprint"], those, known["fingerprint"])

@@ -7,28 +7,12 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from vectorark.metrics.scores import summarise
 from vectorark.model.evaluation import RAY_FROM_ROWS, Row, predict
 from vectorark.model.params import EvalParams
-from vectorark.model.record import read_trained
 from vectorark.model.systems import score_model
-from vectorark.pipeline.near import first_near
 from vectorark.tables.cluster import run_tasks
-
-
-def unseen_ids(test: pa.Table, checkpoints: Sequence[Path]) -> set[str]:
-    """An edited file keeps its id and a moved one its hash. A recoloured or re-exported one is found by fingerprint.
-
-    Curate keeps such rows out of today's train split, but an earlier model trained before these test rows came.
-    """
-    for trained in map(read_trained, checkpoints):
-        for name in "id", "sha256":
-            test = test.filter(pc.invert(pc.is_in(test[name], trained[name])))
-        if test.num_rows and trained.num_rows:
-            test = test.filter(first_near(test["fingerprint"], trained["fingerprint"]) < 0)
-    return set(test["id"].to_pylist())
 
 
 def sample_tiers(views: pa.Table, ids: set[str], most: int | None, seed: int) -> list[Row]:

@@ -11,12 +11,13 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
+from vectorark.lineage.builds import RETRAINING
 from vectorark.tables.errors import BuildError
 from vectorark.tables.guard import LOCK
 from vectorark.tables.store import STATE
 
 FORMAT = 1
-RECORDS = Path("retraining")
+RECORDS = Path(RETRAINING)
 _NOBODY = ("-c", "user.name=vectorark retrain", "-c", "user.email=retrain@localhost")
 
 

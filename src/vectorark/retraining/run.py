@@ -7,17 +7,19 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from vectorark.model.ancestry import curated_rows, pin_text
+from vectorark.model.ancestry import curated_rows, pin_text, trained_on, unseen_ids
 from vectorark.model.extra import require_train_extra
-from vectorark.model.record import checkpoint_digest
+from vectorark.model.record import checkpoint_digest, read_record
+from vectorark.pipeline.takedowns import read_takedowns
 from vectorark.retraining import repository
 from vectorark.retraining.decision import objections, shrunk_sources
 from vectorark.retraining.folders import adopt_draft, draft_of, write_draft
 from vectorark.settings import Settings, load_settings
 from vectorark.tables.dataset import read_split
+from vectorark.tables.dvc_hashes import file_md5s, folder_md5, pointed_to
 from vectorark.tables.errors import BuildError
 from vectorark.tables.guard import mend_torn_files
-from vectorark.tables.shards import MANIFEST, Shard
+from vectorark.tables.shards import read_manifest
 from vectorark.tables.store import digest_of
 
 CANDIDATE, PROMOTED, PARENT = Path("models/vectorizer"), Path("models/promoted"), Path("models/parent")
@@ -37,14 +39,15 @@ def retrain(*, from_current: bool, allow_shrink: bool, force: bool, push: bool) 
         last = repository.last_record()
         current = _current_model(last)
         sources, shrunk = _rebuild(settings, last, allow_shrink)
-        data = json.loads(BUILD_REPORT.read_text())["digest"]
+        data = _data_digest()
         basis = digest_of([data, settings.model_dump(include={"train", "evaluate", "retrain"})])
         if last and last["basis"] == basis and not (force or shrunk):
             print(f"retrain: nothing is new since run {last['run']}")
         else:
             record = {"format": repository.FORMAT, "run": last["run"] + 1 if last else 1, "basis": basis}
             record |= {"data_digest": data, "sources": sources}
-            _conclude(record | _train_and_judge(settings, current, current if from_current else None))
+            _train(_parent(current) if from_current else None, data, sources)
+            _conclude(record | _judge(settings, current))
         if push:
             repository.dvc("push")  # first, so that no pushed commit names data that the remote lacks
             repository.git("push")
@@ -58,22 +61,24 @@ def _current_model(last: Record | None) -> str | None:
             if checkpoint_digest(draft) == last["candidate"]:
                 adopt_draft(PROMOTED)
     shutil.rmtree(draft, ignore_errors=True)
-    if PROMOTED.exists():
-        return checkpoint_digest(PROMOTED)
-    if _pointer(PROMOTED).exists():
-        raise BuildError(f"{PROMOTED} is missing; run `dvc pull`, or delete {_pointer(PROMOTED)} to start afresh")
-    return None
+    pointer = _pointer(PROMOTED)
+    if pointer.exists() and dict(pointed_to(pointer)) != {str(PROMOTED): folder_md5(file_md5s(PROMOTED))}:
+        raise BuildError(f"{PROMOTED} is not the model that {pointer} names; run `dvc pull`, or delete that file")
+    return checkpoint_digest(PROMOTED) if PROMOTED.exists() else None
+
+
+def _parent(current: str | None) -> str | None:
+    if current and trained_on(PROMOTED, read_takedowns()):
+        print("retrain: the promoted model learnt from a drawing that was taken down; starting from random weights")
+        return None
+    return current
 
 
 def _rebuild(settings: Settings, last: Record | None, allow_shrink: bool) -> tuple[Record, bool]:
     """Each source's counts, and whether any has shrunk. They are checked while the last dataset still stands."""
     before = last["sources"] if last else _counts_of_last_build()
     repository.dvc("repro", "normalise")
-    sources = {name: {"inputs": 0, "readable": 0} for name in settings.sources}
-    for entry in json.loads(Path("data/normalised", MANIFEST).read_bytes())["shards"]:
-        shard = Shard(**entry)
-        sources[shard.source]["inputs"] += shard.rows
-        sources[shard.source]["readable"] += shard.kept
+    sources = _counts()
     shrunk = shrunk_sources(before, sources, settings.retrain.max_shrink)
     if shrunk and not allow_shrink:
         advice = f"retrain.max_shrink is {settings.retrain.max_shrink:g}; if this is meant, run with --allow-shrink"
@@ -82,16 +87,35 @@ def _rebuild(settings: Settings, last: Record | None, allow_shrink: bool) -> tup
     return sources, bool(shrunk)
 
 
+def _counts() -> Record:
+    sources: Record = {}
+    for shard in read_manifest("data/normalised"):
+        counts = sources.setdefault(shard.source, {"inputs": 0, "readable": 0})
+        counts["inputs"] += shard.rows
+        counts["readable"] += shard.kept
+    return sources
+
+
+def _data_digest() -> str:
+    return str(json.loads(BUILD_REPORT.read_text())["digest"])
+
+
 def _counts_of_last_build() -> Record:
     sources = json.loads(BUILD_REPORT.read_text())["sources"] if BUILD_REPORT.exists() else {}
     return {name: {"inputs": counts["inputs"]} for name, counts in sources.items()}
 
 
-def _train_and_judge(settings: Settings, current: str | None, parent: str | None) -> Record:
-    from vectorark.retraining.comparison import sample_tiers, score_tiers, unseen_ids
-
+def _train(parent: str | None, data: str, sources: Record) -> None:
+    """Every `dvc repro` reads the sources again, and only the first reading was checked."""
     _set_parent(parent)
     repository.dvc("repro")
+    if (_data_digest(), _counts()) != (data, sources):
+        raise BuildError("a source changed during the run, so nothing was promoted; run again once it is complete")
+
+
+def _judge(settings: Settings, current: str | None) -> Record:
+    from vectorark.retraining.comparison import sample_tiers, score_tiers
+
     models = {"candidate": CANDIDATE} | ({"incumbent": PROMOTED} if current else {})
     test, rules, params = curated_rows(Path("data/curated"), "test"), settings.retrain, settings.evaluate
     unseen = unseen_ids(test, list(models.values()))
@@ -105,7 +129,7 @@ def _train_and_judge(settings: Settings, current: str | None, parent: str | None
         "time": datetime.now(UTC).isoformat(timespec="seconds"),
         "uncommitted": repository.uncommitted(_DEFINITION),
         "candidate": candidate,
-        "parent": parent,
+        "parent": read_record(CANDIDATE)["parent"],
         "incumbent": current,
         "promoted": not against,
         "objections": against,

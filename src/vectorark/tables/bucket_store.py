@@ -58,7 +58,7 @@ class BucketStore(Store):
     def objects(self) -> Iterator[Stored]:
         for name, found in bucket.listing(self._uri(self.root / "objects") + "/"):
             if not name.endswith("/"):
-                yield Stored(name.rpartition("/")[2], found["Size"], found["LastModified"].timestamp())
+                yield Stored(name.rpartition("/")[2], found["Size"])
 
     def delete(self, digest: str) -> None:
         bucket.remove(self.uri(digest))

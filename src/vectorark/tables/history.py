@@ -92,6 +92,10 @@ def revisions() -> list[Build]:
     return [Build(commit[:12], lock, commit) for commit, lock in zip(heads, _locks(heads), strict=True) if lock]
 
 
+def is_shallow() -> bool:
+    return _git("rev-parse", "--is-shallow-repository").strip() == b"true"
+
+
 def listing(md5: str) -> dict[str, str]:
     """DVC's hash of each file of a cached folder. Raises FileNotFoundError."""
     return {entry["relpath"]: entry["md5"] for entry in json.loads(cached(md5).read_bytes())}

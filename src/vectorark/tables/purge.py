@@ -1,6 +1,6 @@
 """Remove from the store everything that was made from some originals."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 
 import pyarrow as pa
@@ -16,13 +16,19 @@ def purge(store: Store, hashes: Collection[str]) -> int:
     Lock the store first. The other rows of those shards are made again when they are next needed.
     """
     wanted, deleted = pa.array(hashes, pa.string()), 0
+    for digest, table in stored_tables(store):
+        if _holds(table, wanted):
+            store.delete(digest)
+            deleted += 1
+    return deleted
+
+
+def stored_tables(store: Store) -> Iterator[tuple[str, pa.Table]]:
+    """Each shard and dataset file, with its digest."""
     for stored in list(store.objects()):
         # `get` deletes a damaged file itself, and what is not an Arrow stream is a ledger.
         with suppress(Damaged, pa.ArrowInvalid):
-            if _holds(pa.ipc.open_stream(store.get(stored.digest)).read_all(), wanted):
-                store.delete(stored.digest)
-                deleted += 1
-    return deleted
+            yield stored.digest, pa.ipc.open_stream(store.get(stored.digest)).read_all()
 
 
 def _holds(table: pa.Table, hashes: pa.Array) -> bool:

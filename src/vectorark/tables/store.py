@@ -31,7 +31,6 @@ class Damaged(BuildError):
 class Stored(NamedTuple):
     digest: str
     size: int
-    written: float  # seconds since the epoch
 
 
 def digest_of(value: Any) -> str:
@@ -115,7 +114,7 @@ class Store:
     def objects(self) -> Iterator[Stored]:
         for file in (self.root / "objects").glob("*/*"):
             status = file.stat()
-            yield Stored(file.name, status.st_size, status.st_mtime)
+            yield Stored(file.name, status.st_size)
 
     def delete(self, digest: str) -> None:
         """Lock the store first. A record whose file is gone is never used."""

@@ -10,9 +10,10 @@ from typing import Any
 
 import yaml
 
-from vectorark.lineage.builds import DATASET, INGESTED, LEDGER, MODELS, REPORT, row_outputs
+from vectorark.lineage.builds import DATASET, INGESTED, LEDGER, REPORT, RETRAINING, row_outputs
 from vectorark.pipeline.provenance import Provenance
 from vectorark.tables.dataset import SPLITS, digest_of_listing, list_files, read_file
+from vectorark.tables.dvc_hashes import file_md5, file_md5s, folder_md5, pointed_to
 from vectorark.tables.history import LOCK, Build, listing
 from vectorark.tables.shards import read_manifest
 from vectorark.tables.store import STATE
@@ -23,7 +24,8 @@ def against_lock(build: Build, provenance: Provenance) -> Iterator[str]:
     first, *later = provenance.stages
     required = {*row_outputs(provenance)[first], *(out for name in later for out in provenance.stages[name].outputs)}
     yield from (f"{LOCK} does not record {output}" for output in sorted(required - build.outputs.keys()))
-    for output, md5 in (build.outputs | dict(_added())).items():
+    added = dict(out for pointer in Path(RETRAINING).glob("*.dvc") for out in pointed_to(pointer))
+    for output, md5 in (build.outputs | added).items():
         if not Path(output).exists():
             yield from [f"{output} is missing; `dvc pull` or `dvc checkout` gets it"] if output in required else []
         elif not Path(output).is_relative_to(STATE):
@@ -36,7 +38,7 @@ def in_step(build: Build, provenance: Provenance) -> Iterator[str]:
         for dep in build.stages.get(name, {}).get("deps", ()):
             now = build.outputs.get(dep["path"])
             if dep["path"] == INGESTED and Path(INGESTED).is_dir():
-                now = _folder_md5(_md5s(Path(INGESTED)))
+                now = folder_md5(file_md5s(Path(INGESTED)))
             if now and now != dep.get("md5"):
                 yield f"{dep['path']} is not what {name} read; if a build stopped half way, `dvc repro` ends it"
 
@@ -69,17 +71,10 @@ def against_descriptions(provenance: Provenance) -> Iterator[str]:
             yield f"the card does not list exactly the {split} files under {split}"
 
 
-def _added() -> Iterator[tuple[str, str]]:
-    """The checkpoints that `dvc add` tracks, such as the promoted one."""
-    for pointer in Path(MODELS).glob("*.dvc"):
-        for out in yaml.load(pointer.read_bytes(), yaml.CBaseLoader)["outs"]:
-            yield str(pointer.parent / out["path"]), out["md5"]
-
-
 def _changes(output: Path, md5: str) -> Iterator[str]:
     if not output.is_dir():
-        yield from [f"{output} does not have the hash that {LOCK} gives"] if _md5(output) != md5 else []
-    elif _folder_md5(found := _md5s(output)) != md5:
+        yield from [f"{output} does not have the hash that {LOCK} gives"] if file_md5(output) != md5 else []
+    elif folder_md5(found := file_md5s(output)) != md5:
         yield f"{output} does not have the hash that {LOCK} gives"
         with suppress(OSError, ValueError):  # only DVC's cache can say which file it is
             yield from _differences(str(output), found, listing(md5), LOCK)
@@ -100,20 +95,3 @@ def _sha256s(folder: str, suffix: str) -> dict[str, str]:
     with ThreadPoolExecutor() as pool:
         digests = pool.map(lambda name: hashlib.sha256(read_file(folder, name)).hexdigest(), names)
         return dict(zip(names, digests, strict=True))
-
-
-def _md5s(folder: Path) -> dict[str, str]:
-    files = list(filter(Path.is_file, folder.rglob("*")))
-    with ThreadPoolExecutor() as pool:
-        return {str(file.relative_to(folder)): md5 for file, md5 in zip(files, pool.map(_md5, files), strict=True)}
-
-
-def _md5(file: Path) -> str:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, lambda: hashlib.md5(usedforsecurity=False)).hexdigest()
-
-
-def _folder_md5(files: Mapping[str, str]) -> str:
-    """As DVC computes it. DVC itself would trust a file whose size and time are unchanged."""
-    entries = [{"md5": md5, "relpath": name} for name, md5 in sorted(files.items())]
-    return hashlib.md5(json.dumps(entries).encode(), usedforsecurity=False).hexdigest() + ".dir"

@@ -12,10 +12,11 @@ from vectorark.lineage.builds import DATASET
 from vectorark.lineage.reading import dataset_files
 from vectorark.pipeline.curate import signature_of
 from vectorark.pipeline.fingerprint import fingerprint
-from vectorark.pipeline.near import first_copies
+from vectorark.pipeline.near import copies_among
+from vectorark.pipeline.paints import paints_of
 from vectorark.polygon.rounded import to_geometry
 from vectorark.polygon.text import parse_polygons
-from vectorark.svg.drawing import CAPS, JOINS, PAINT, Drawing
+from vectorark.svg.drawing import Drawing
 from vectorark.tables.errors import BuildError
 
 _HASHED = ("image", "svg", "polygons")
@@ -64,7 +65,7 @@ def lookalikes() -> list[Pair]:
 
 def _keys(split: str, row: dict[str, Any]) -> dict[str, Any]:
     try:
-        drawing = Drawing(to_geometry(parse_polygons(row["polygons"])), np.array([*map(_paint, row["paints"])], PAINT))
+        drawing = Drawing(to_geometry(parse_polygons(row["polygons"])), paints_of(row["paints"]))
         if drawing.geometry.shapes != len(drawing.paints):
             raise ValueError("they differ in number")
         contents = row["image"]["bytes"], row["svg"].encode(), row["polygons"].encode()
@@ -75,17 +76,11 @@ def _keys(split: str, row: dict[str, Any]) -> dict[str, Any]:
     return {"id": row["id"], "split": split, **keys, **hashes}
 
 
-def _paint(paint: dict[str, Any]) -> tuple[Any, ...]:
-    fill, stroke = (list(bytes.fromhex((paint[name] or "#00000000")[1:])) for name in ("fill", "stroke"))
-    return fill, stroke, paint["width"], CAPS.index(paint["cap"]), JOINS.index(paint["join"]), paint["miter_limit"]
-
-
 def _near(rows: pa.Table) -> list[Pair]:
     train, held_out = _sides(rows)
     if not len(train) or not len(held_out):
         return []
-    these, those = (np.array(side["signature"].fill_null("").to_pylist(), "S") for side in (train, held_out))
-    return _pairs(train, held_out, first_copies(these, train["fingerprint"], those, held_out["fingerprint"]))
+    return _pairs(train, held_out, copies_among(train, held_out))
 
 
 def _equal(rows: pa.Table, column: str) -> list[Pair]:

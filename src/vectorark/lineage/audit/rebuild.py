@@ -22,6 +22,7 @@ from vectorark.lineage.builds import DATASET, LEDGER, row_outputs
 from vectorark.lineage.reading import dataset_files, read_stream, shards_of
 from vectorark.pipeline.provenance import PROVENANCE, Provenance
 from vectorark.rejection import Reason
+from vectorark.settings import load_settings
 from vectorark.tables.dataset import read_ledger
 from vectorark.tables.errors import BuildError
 from vectorark.tables.history import LOCK, Build
@@ -63,7 +64,7 @@ def rebuild(build: Build, provenance: Provenance, ids: Collection[str]) -> dict[
         _mirror(Path(), twin, [Path(name) for name in (*_NOT_SHARED, *outputs)])
         if Path("quarantine").is_dir():
             shutil.copytree("quarantine", twin / "quarantine")
-        YAML().dump(provenance.settings, twin / "params.yaml")
+        YAML().dump(provenance.settings | {"engine": load_settings().engine.model_dump()}, twin / "params.yaml")
         _plant(twin, ingested, ids)
         for name, stage in stages.items():
             _run(twin, name, stage["cmd"])
