@@ -27,7 +27,7 @@ PROJECT = (
 )
 UNKNOWN_LICENCE = "unknown"
 _QUARANTINED_STAGES = ("normalise", "polygonise", "curate", "render")
-_IGNORED = "__pycache__/\n/.venv/\n/.vectorark/\n/data/\n/models/\n/reports/provenance.json\n"
+_IGNORED = "__pycache__/\n/.venv/\n/.vectorark/\n/data/\n/models/\n/reports/provenance.json\n/dvc_plots/\n"
 
 
 @click.command()
