@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from vectorark.lineage.find import find_rows, keys_of
 from vectorark.lineage.holders import checkpoints
+from vectorark.lineage.reading import read_stream
 from vectorark.model.record import read_trained
 from vectorark.pipeline.curate import signature_of
 from vectorark.pipeline.fingerprint import fingerprint
@@ -20,7 +21,7 @@ from vectorark.rejection import Rejected
 from vectorark.settings import Settings
 from vectorark.svg.drawing import Drawing
 from vectorark.svg.normalise import normalise
-from vectorark.tables.dataset import list_files, read_file
+from vectorark.tables.dataset import list_files
 from vectorark.tables.errors import BuildError
 from vectorark.tables.history import versions_of
 from vectorark.tables.purge import stored_tables
@@ -99,14 +100,14 @@ def _shards(folder: str | Path) -> Iterator[pa.Table]:
     if not (names := list_files(folder)):
         raise BuildError(f"{folder} is missing, so copies cannot be found; run `dvc repro render` or `dvc pull`")
     for name in names:
-        yield pa.ipc.open_stream(read_file(folder, name)).read_all()
+        yield read_stream(folder, name)
 
 
 def _earlier(store: Store) -> Iterator[pa.Table]:
     """What cannot be read here is passed over; the list of holders says so."""
     yield from (table for _, table in stored_tables(store))
     for version in versions_of(_CURATED):
-        with suppress(BuildError, pa.ArrowInvalid):
+        with suppress(BuildError):
             yield from _shards(version.files) if version.files else ()
     for checkpoint in checkpoints():
         with suppress(BuildError):

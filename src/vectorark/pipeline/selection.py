@@ -58,10 +58,8 @@ def _reject_leaks(keys: Keys, is_benchmark: Array) -> None:
     split = keys.columns["split"]
     is_guard = is_benchmark | (keys.kept & (split != b"train"))
     batches = keys.batches("fingerprint", FINGERPRINT_BYTES, _BATCH_ROWS)
-    held_out, fingerprints = (
-        np.flatnonzero(is_guard),
-        np.concatenate([batch[is_guard[place]] for place, batch in batches]),
-    )
+    held_out = np.flatnonzero(is_guard)
+    fingerprints = np.concatenate([batch[is_guard[place]] for place, batch in batches])
     order = np.argsort(~is_benchmark[held_out], kind="stable")  # a benchmark's row is named before any other
     order = order[(fingerprints != b"")[order]]
     held_out, fingerprints = held_out[order], fingerprints[order]

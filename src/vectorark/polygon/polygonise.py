@@ -52,11 +52,8 @@ def _fit(drawing: Drawing, tolerances: Array) -> tuple[str, Array]:
     vertices, starts, closed = fit_contours(geometry, drawing.paints, tolerances, PRICE / tolerances**2)
     order = np.arange(len(closed))
     if len(closed) > geometry.shapes:
-        shapes, tops, sizes = (
-            np.repeat(np.arange(geometry.shapes), np.diff(geometry.shape_starts)),
-            starts[:-1],
-            np.diff(starts),
-        )
+        shapes = np.repeat(np.arange(geometry.shapes), np.diff(geometry.shape_starts))
+        tops, sizes = starts[:-1], np.diff(starts)
         ends = vertices[starts[1:] - 1]
         order = np.lexsort((ends[:, X], ends[:, Y], vertices[tops, X], vertices[tops, Y], shapes))
         starts = np.concatenate([[0], np.cumsum(sizes[order])])

@@ -7,10 +7,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from vectorark.lineage.builds import REPORT
 from vectorark.model.ancestry import curated_rows, pin_text, trained_on, unseen_ids
 from vectorark.model.extra import require_train_extra
 from vectorark.model.record import checkpoint_digest, read_record
-from vectorark.pipeline.takedowns import read_takedowns
+from vectorark.pipeline.takedowns import TAKEDOWNS, read_takedowns
 from vectorark.retraining import repository
 from vectorark.retraining.decision import objections, shrunk_sources
 from vectorark.retraining.folders import adopt_draft, draft_of, write_draft
@@ -24,8 +25,8 @@ from vectorark.tables.store import digest_of
 
 CANDIDATE, PROMOTED, PARENT = Path("models/vectorizer"), Path("models/promoted"), Path("models/parent")
 PIN = Path("training/parent.json")
-BUILD_REPORT = Path("reports/build.json")
-_DEFINITION = ("params.yaml", "dvc.yaml", "stages", "training", "eval", "takedowns.jsonl", f":!{PIN}")
+BUILD_REPORT = Path(REPORT)
+_DEFINITION = ("params.yaml", "dvc.yaml", "stages", "training", "eval", str(TAKEDOWNS), f":!{PIN}")
 
 Record = dict[str, Any]
 

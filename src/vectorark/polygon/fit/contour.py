@@ -29,10 +29,8 @@ def _tighten(s: Scaffold, system: System, tolerance: float, hard: bool) -> bool:
             for i in range(s.first[k] - 1, range_end(s, k) + 1):
                 j = i % sample_count(s)
                 allowed = p[j, ALLOWED] * TIGHTEN
-                p[j, ALLOWED], p[j, ROLE] = (
-                    GIVE_UP if hard or allowed < tolerance / 50 else allowed,
-                    max(p[j, ROLE], MAY_JOIN),
-                )
+                p[j, ALLOWED] = GIVE_UP if hard or allowed < tolerance / 50 else allowed
+                p[j, ROLE] = max(p[j, ROLE], MAY_JOIN)
     return strays
 
 

@@ -40,8 +40,7 @@ def _solve(system: System, size: int, damping: float, factor: Array, step: Array
 
 
 @kernel
-def refine_window(s: Scaffold, low: int, size: int, system: System, price: float) -> float:
-    """Returns the squared error that is left."""
+def refine_window(s: Scaffold, low: int, size: int, system: System, price: float) -> None:
     v = s.v
     error, damping = measure(s, low, size, system, True, OVERLAP_WEIGHT)[0], 2e-3
     work = np.empty((3 * size + 2, 3 * size))
@@ -65,7 +64,6 @@ def refine_window(s: Scaffold, low: int, size: int, system: System, price: float
             damping *= 10
             for a in range(3 * size):
                 v[(low + a // 3) % len(v), a % 3] = saved[a]
-    return error
 
 
 @kernel
