@@ -12,11 +12,13 @@ from vectorark.tables.orphan import end_with_dvc
 if __name__ == "__main__":
     end_with_dvc()
     with reported():
+        settings = load_settings()
         train_checkpoint(
-            load_settings().train,
+            settings.train,
             dataset=Path("data/dataset"),
             rows=curated_rows(Path("data/curated"), "train"),
             checkpoint=Path("models/vectorizer"),
             curve=Path("reports/loss.csv"),
             parent=pinned_parent(Path("training/parent.json"), Path("models/parent"), read_takedowns()),
+            view=settings.render,
         )

@@ -23,7 +23,7 @@ def run_script(script, settings=""):
 
 def test_the_stage_writes_its_checkpoint_record_and_curve(write_dataset, table, capsys):
     dataset = write_dataset(train=table, test=table.slice(0, 1))
-    run_script("training/train.py", "train: {steps: 3, batch_size: 1}")
+    run_script("training/train.py", "train: {steps: 3, batch_size: 1}\nrender: {stroke_width: 3}")
     curve = list(csv.DictReader(Path("reports/loss.csv").read_text().splitlines()))
     assert [row["step"] for row in curve] == ["1", "2", "3"]
     assert read_record(Path("models/vectorizer")) == {
@@ -31,6 +31,8 @@ def test_the_stage_writes_its_checkpoint_record_and_curve(write_dataset, table, 
         "data_digest": dataset_digest(dataset),
         "parent": None,
         "params": TrainParams(steps=3, batch_size=1).model_dump(),
+        "longest_target": 21,
+        "view": {"stroke_width": 3, "min_resolution": 224},
         "rows": 4,
         "rows_seen": 3,
         "loss": float(curve[-1]["loss"]),

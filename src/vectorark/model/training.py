@@ -4,22 +4,30 @@ import csv
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from tqdm import tqdm
 
 from vectorark.model.extra import require_train_extra
 from vectorark.model.params import TrainParams
 from vectorark.model.record import checkpoint_digest, read_record, write_trained
+from vectorark.raster.params import ViewParams
 from vectorark.tables.dataset import dataset_digest, read_split
 from vectorark.tables.errors import BuildError
 
 
 def train_checkpoint(
-    params: TrainParams, dataset: Path, rows: pa.Table, checkpoint: Path, curve: Path, parent: Path | None = None
+    params: TrainParams,
+    dataset: Path,
+    rows: pa.Table,
+    checkpoint: Path,
+    curve: Path,
+    parent: Path | None = None,
+    view: ViewParams | None = None,
 ) -> None:
     """Train the tiny model on the train split, from random weights or from `parent`'s.
 
-    `rows` identify that split, for the checkpoint to list. `curve` gains a CSV line at each step, so a failed run
-    leaves it too.
+    `rows` identify that split, for the checkpoint to list, and `view` is how its outlines were drawn, for inference
+    to draw its own alike. `curve` gains a CSV line at each step, so a failed run leaves it too.
     """
     require_train_extra()
     from vectorark.model.loop import Step, train
@@ -40,7 +48,15 @@ def train_checkpoint(
     views = params.steps * params.batch_size
     rows_seen = min(views, table.num_rows)
     origin = checkpoint_digest(parent) if parent else None
-    record = {"data_digest": dataset_digest(dataset), "parent": origin, "params": params.model_dump()}
+    record: dict[str, object] = {
+        "data_digest": dataset_digest(dataset),
+        "parent": origin,
+        "params": params.model_dump(),
+    }
+    lengths = pc.binary_length(table["polygons"])
+    longest = table["polygons"][pc.index(lengths, pc.max(lengths)).as_py()].as_py()
+    record["longest_target"] = len(vectorizer.target(longest))
+    record["view"] = (view or ViewParams()).model_dump(include={"stroke_width", "min_resolution"})
     write_trained(checkpoint, rows, parent)
     vectorizer.save(checkpoint, record | {"rows": table.num_rows, "rows_seen": rows_seen, "loss": step.loss})
     print(

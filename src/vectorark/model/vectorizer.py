@@ -4,6 +4,7 @@ import io
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,6 +13,7 @@ import torch
 from PIL import Image
 from transformers import AutoTokenizer, GotOcr2ImageProcessorPil, InternVLForConditionalGeneration
 
+from vectorark.model.grammar import Grammar
 from vectorark.model.record import FORMAT_VERSION, RECORD, read_record
 
 
@@ -20,6 +22,10 @@ class Vectorizer:
     model: InternVLForConditionalGeneration
     tokenizer: Any
     image_processor: GotOcr2ImageProcessorPil
+
+    @cached_property
+    def grammar(self) -> Grammar:
+        return Grammar.of(self.tokenizer)
 
     def prompt(self) -> list[int]:
         """The tokens before the target: placeholders for the image's features, between its two markers."""

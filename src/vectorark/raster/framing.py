@@ -21,6 +21,7 @@ MAX_ENLARGEMENT = 3  # beyond it, edges are blurred wider than in any view
 class FramedImage(NamedTuple):
     rgb: Array  # square; what `outline_of` takes
     from_frame: Array  # 3×3 similarity, from the 128 frame to the input's pixels
+    rgba: Array  # the same square on the input's own page, premultiplied
 
 
 def frame_image(image: Array, params: ViewParams) -> FramedImage:
@@ -40,7 +41,8 @@ def frame_image(image: Array, params: ViewParams) -> FramedImage:
     from_frame = affine.scaling(unit, (left + right - unit * FRAME) / 2, (top + bottom - unit * FRAME) / 2)
     native = math.ceil(unit * FRAME)
     size = min(max(native, min(params.min_resolution, MAX_ENLARGEMENT * native)), OUTLINE_SIZE)
-    return FramedImage(on_contrasting_page(_resampled(rgba, from_frame, size, page)), from_frame)
+    square = _resampled(rgba, from_frame, size, page)
+    return FramedImage(on_contrasting_page(square), from_frame, square)
 
 
 def _page_colour(rgba: Array) -> Array:
