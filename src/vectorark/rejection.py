@@ -8,6 +8,7 @@ class Reason(StrEnum):
     UNREADABLE = "unreadable"
     EMPTY_FILE = "empty-file"
     NOT_SVG = "not-svg"
+    NOT_IMAGE = "not-image"
     MALFORMED_XML = "malformed-xml"
     TOO_LARGE = "too-large"
     TOO_DEEP = "too-deep"

@@ -1,0 +1,1 @@
+"""Rounded polygons as SVG that people can read and edit."""
