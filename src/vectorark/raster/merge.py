@@ -37,7 +37,7 @@ def merge_regions(parents: Array, areas: Array, borders: Array) -> None:
     grown = np.empty(regions, np.bool_)
     merging = True
     while merging:
-        borders = _pooled(parents, borders)
+        borders = pool_borders(parents, borders)
         for border in range(len(borders)):
             for region in (borders[border, 0], borders[border, 1]):
                 faintest[region], perimeters[region], grown[region] = np.inf, 0, False
@@ -69,7 +69,7 @@ def _needed(area: int, perimeter: int, length: int) -> float:
 
 
 @kernel
-def _pooled(parents: Array, borders: Array) -> Array:
+def pool_borders(parents: Array, borders: Array) -> Array:
     """One border for each pair of roots, found through an open-addressed hash table."""
     pooled, count = np.zeros((len(borders), 4), np.int32), 0
     slots = np.full(2 * len(borders) + 1, -1, np.int32)

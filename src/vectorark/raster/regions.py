@@ -13,16 +13,16 @@ HAIRLINE_PIECE = 12  # pixels
 def find_regions(rgb: Array) -> Array:
     """Each pixel's region, as (height, width) int32 counted from 0."""
     height, width = rgb.shape[:2]
-    starts, colours = _runs(sharpened(packed(rgb)))
-    parents, areas, borders = _join_runs(starts, colours, width)
+    starts, colours = find_runs(sharpened(packed(rgb)))
+    parents, areas, borders = join_runs(starts, colours, width)
     merge_regions(parents, areas, borders)
-    labels, areas = _paint(starts, parents, areas)
+    labels, areas = number_regions(starts, parents, areas)
     _bridge_corners(labels, areas, starts, width)
     return labels.reshape(height, width)
 
 
 @kernel
-def _runs(pixels: Array) -> tuple[Array, Array]:
+def find_runs(pixels: Array) -> tuple[Array, Array]:
     """The stretches of a row that have nearly one colour: their first pixels, then the pixel count; their colours."""
     height, width = pixels.shape
     starts, colours, count = np.empty(pixels.size + 1, np.int32), np.empty(pixels.size, np.uint32), 0
@@ -41,7 +41,7 @@ def _runs(pixels: Array) -> tuple[Array, Array]:
 
 
 @kernel
-def _join_runs(starts: Array, colours: Array, width: int) -> tuple[Array, Array, Array]:
+def join_runs(starts: Array, colours: Array, width: int) -> tuple[Array, Array, Array]:
     """Join touching runs of nearly one colour. Returns the forest, areas and borders that `merge_regions` takes.
 
     A group is compared by the colour of its root, not of its nearest run, so it cannot creep along a fading line.
@@ -80,7 +80,7 @@ def _add_border(borders: Array, count: int, a: int, b: int, length: int, colours
 
 
 @kernel
-def _paint(starts: Array, parents: Array, areas: Array) -> tuple[Array, Array]:
+def number_regions(starts: Array, parents: Array, areas: Array) -> tuple[Array, Array]:
     """Number the roots in reading order. Returns each pixel's number, and each number's area."""
     labels, numbers, count = np.empty(starts[-1], np.int32), np.full(len(parents), -1, np.int32), 0
     numbered_areas = np.empty_like(areas)

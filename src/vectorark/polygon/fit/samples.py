@@ -56,7 +56,7 @@ def _curve_samples(p: Array, n: int, s: Array, i: int, effort: Array, density: f
 
 
 @inner
-def _measure(p: Array, closed: bool, tolerance: float) -> None:
+def measure_samples(p: Array, closed: bool, tolerance: float) -> None:
     """Fill in lengths, and find the cusps that lie within segments."""
     last = len(p) - 1
     p[0, ALONG] = 0.0
@@ -87,6 +87,6 @@ def sample(s: Array, closed: bool, tolerance: float) -> Array:
             n = _line_samples(p, n, s, i) if is_line(s, i) else _curve_samples(p, n, s, i, effort, density)
         n = _put(p, n, s[-1, 3, 0], s[-1, 3, 1], p[0, KINK_ANGLE], int(p[0, ROLE]))
         if n <= len(p):
-            _measure(p[:n], closed, tolerance)
+            measure_samples(p[:n], closed, tolerance)
             return p[:n]
         p = np.empty((n, 7))

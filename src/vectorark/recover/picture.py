@@ -1,0 +1,127 @@
+"""The input at a size fit to work on, with its blur and noise, and a candidate as that input would show it."""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from vectorark.kernels import Array
+from vectorark.recover.candidate import Candidate
+from vectorark.recover.damage import edge_blur, is_jagged, noise_level
+from vectorark.svg import affine
+from vectorark.svg.drawing import FRAME, Drawing, Page
+from vectorark.svg.geometry.rasterise import paint_shapes
+
+MAX_SIDE = 1024
+MAX_BLUR = 1.6  # pixels; a blurrier picture loses nothing by being reduced
+MIN_SIDE = 96  # blur alone never reduces a picture below this
+JAGGED_BLUR, JAGGED_NOISE = 0.7, 1.5  # steps without anti-aliasing are smoothed by this much, and count as noise
+NOISY = 1.0  # levels; ordinary JPEG reaches this
+
+# RGBA to JPEG's luma and chroma, and alpha. Each is scaled so that distances are near those in RGBA.
+TO_PLANES = np.array(
+    [[0.518, 1.017, 0.197, 0], [-0.304, -0.596, 0.9, 0], [0.785, -0.657, -0.128, 0], [0, 0, 0, 1.5]], np.float32
+)
+FROM_PLANES = np.linalg.inv(TO_PLANES)
+
+
+class Picture(NamedTuple):
+    pixels: Array  # uint8 premultiplied RGBA
+    scale: float  # these pixels to one of the input's
+    size: tuple[int, int]  # the input's width and height
+    blur: float  # σ in these pixels, beyond a pixel's own area
+    colour_blur: float  # likewise, of chroma, which JPEG and WebP store at half size
+    noise: float  # levels of 255
+
+    @property
+    def page(self) -> Page:
+        """The input's page, with its longer side across the frame."""
+        return Page(self.size, (0.0, 0.0, *self.size), affine.scaling(max(self.size) / FRAME))
+
+    @property
+    def doubt(self) -> float:
+        """How far, in these pixels, an edge of good contrast may be from where it seems to be."""
+        return 0.12 + 0.05 * min(self.noise / NOISY, 3) + 0.03 * self.blur
+
+    @property
+    def tolerance(self) -> float:
+        """How far writing may move an edge, in frame units."""
+        return min(self.doubt * FRAME / (max(self.size) * self.scale), 0.2)
+
+    @property
+    def blurs(self) -> Array:
+        return np.array([self.blur, self.colour_blur, self.colour_blur, self.blur])
+
+    @property
+    def trust(self) -> Array:
+        """The weight of each plane. Lossy formats keep luma best."""
+        chroma = 1 / (1 + 2 * min(self.noise / NOISY, 1))
+        return np.array([1, chroma, chroma, 1], np.float32)
+
+
+def examine(rgba: Array) -> Picture:
+    height, width = rgba.shape[:2]
+    scale = min(1.0, MAX_SIDE / max(width, height))
+    pixels = _reduced(rgba, scale)
+    if is_jagged(pixels):
+        smooth = cv2.GaussianBlur(pixels, (0, 0), JAGGED_BLUR, borderType=cv2.BORDER_REFLECT)
+        return Picture(smooth, scale, (width, height), JAGGED_BLUR, JAGGED_BLUR, JAGGED_NOISE)
+    planes = to_planes(pixels)
+    blur = edge_blur(planes, 0, 3)
+    if blur > MAX_BLUR and max(pixels.shape) > MIN_SIDE:
+        scale *= max(1 / blur, MIN_SIDE / max(pixels.shape))
+        planes = to_planes(pixels := _reduced(rgba, scale))
+        blur = edge_blur(planes, 0, 3)
+    noise = noise_level(pixels)
+    colour_blur = min(max(edge_blur(planes, 1, 2), blur), math.hypot(blur, 1.2)) if noise else blur
+    return Picture(pixels, scale, (width, height), blur, colour_blur, noise)
+
+
+def _reduced(rgba: Array, scale: float) -> Array:
+    """Both axes shrink by exactly `scale`. The last row and column are repeated to fill a whole pixel."""
+    if scale == 1:
+        return np.ascontiguousarray(rgba)
+    height, width = (max(math.ceil(side * scale - 0.01), 1) for side in rgba.shape[:2])
+    if min(rgba.shape[:2]) * scale < 1:
+        return cv2.resize(rgba, (width, height), interpolation=cv2.INTER_AREA)
+    pixels = cv2.resize(rgba, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    return cv2.copyMakeBorder(pixels, 0, height - len(pixels), 0, width - pixels.shape[1], cv2.BORDER_REPLICATE)
+
+
+def to_planes(rgba: Array) -> Array:
+    return cv2.transform(rgba.astype(np.float32), TO_PLANES)
+
+
+def blurred(planes: Array, picture: Picture) -> Array:
+    """Planes blurred as the picture's are."""
+    result = _gaussian(planes, picture.blur)
+    if picture.colour_blur > picture.blur:
+        result = result.copy() if result is planes else result
+        result[..., 1:3] = _gaussian(planes, picture.colour_blur)[..., 1:3]
+    return result
+
+
+def _gaussian(planes: Array, sigma: float) -> Array:
+    """A sampled Gaussian this narrow has too little variance, so three taps are given the right one."""
+    if not sigma:
+        return planes
+    taps = np.array([0.5, 1 / sigma**2 - 1, 0.5]) * sigma**2
+    if sigma > 0.6:
+        taps = cv2.getGaussianKernel(2 * math.ceil(3 * sigma) + 1, sigma)
+    return cv2.sepFilter2D(planes, -1, taps, taps, borderType=cv2.BORDER_REFLECT)
+
+
+def in_pixels(candidate: Candidate, picture: Picture) -> Drawing:
+    return candidate.drawing().transformed(affine.compose(affine.scaling(picture.scale), candidate.page.from_frame))
+
+
+def planes_of(drawing: Drawing, picture: Picture) -> Array:
+    """A drawing whose units are the picture's pixels, as the picture would show it."""
+    height, width = picture.pixels.shape[:2]
+    return blurred(to_planes(paint_shapes(drawing.geometry, drawing.paints, 1.0, width, height, 16)), picture)
+
+
+def rendered(candidate: Candidate, picture: Picture) -> Array:
+    """Float premultiplied RGBA from 0 to 255, to set beside `picture.pixels`."""
+    return cv2.transform(planes_of(in_pixels(candidate, picture), picture), FROM_PLANES).clip(0, 255)

@@ -1,0 +1,1 @@
+"""The steps of refinement: see `vectorark.recover.refine`."""

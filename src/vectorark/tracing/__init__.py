@@ -1,0 +1,1 @@
+"""Vectorize a picture without a model."""

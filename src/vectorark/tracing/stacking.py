@@ -1,0 +1,43 @@
+"""Which region lies over which. Each boundary is drawn once, by the upper of its two regions."""
+
+import numpy as np
+
+from vectorark.kernels import Array
+from vectorark.tracing.cracks import Loops
+from vectorark.tracing.segment import Regions
+
+PAGE = 0  # the rank of all that is left unpainted, to show the page
+
+
+def page_colour(regions: Regions) -> Array:
+    """Clear, unless all is opaque. Then it is the colour of the longest part of the picture's edge."""
+    labels, colours = regions.labels, regions.colours
+    if colours[:, 3].min() < 254.5:
+        return np.zeros(4)
+    palette, entries = np.unique(colours, axis=0, return_inverse=True)
+    return palette[np.bincount(entries[_rim(labels)]).argmax()]
+
+
+def ranks_of(regions: Regions, loops: Loops, page: Array) -> Array:
+    """Whatever encloses more lies lower. Translucent regions can hide nothing, so they lie lowest."""
+    enclosed = np.bincount(loops.regions, loops.areas.clip(0), len(regions.areas))
+    order = np.lexsort((-enclosed, regions.colours[:, 3] > 254.5))
+    return np.where(_shows_page(regions, page), PAGE, np.argsort(order) + 1)
+
+
+def _shows_page(regions: Regions, page: Array) -> Array:
+    """On an opaque page, an island of its colour is a hole in a letter, but the white of an eye is a shape."""
+    labels, colours, _, borders = regions
+    alike = (colours == page).all(axis=1)
+    if not page[3]:
+        return alike
+    among_others, raised = np.zeros((2, len(colours)), bool)
+    pairs = np.concatenate([borders[:, :2], borders[:, 1::-1]])
+    among_others[pairs[~alike[pairs].any(axis=1), 0]] = True
+    raised[pairs[among_others[pairs[:, 1]], 0]] = True
+    raised[_rim(labels)] = False
+    return alike & ~raised
+
+
+def _rim(labels: Array) -> Array:
+    return np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])
