@@ -5,9 +5,11 @@ from importlib.util import find_spec
 from vectorark.tables.errors import BuildError
 
 
-def require_train_extra() -> None:
+def require_train_extra(
+    user: str = "this stage", instead: str = "build the dataset alone with `dvc repro render`"
+) -> None:
     if missing := [name for name in ("torch", "transformers") if find_spec(name) is None]:
         raise BuildError(
-            f"this stage needs {' and '.join(missing)}: install the `train` extra (pip install 'vectorark[train]', "
-            "or '.[train]' in a checkout), or build the dataset alone with `dvc repro render`"
+            f"{user} needs {' and '.join(missing)}: install the `train` extra (pip install 'vectorark[train]', "
+            f"or '.[train]' in a checkout), or {instead}"
         )

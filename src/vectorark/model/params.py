@@ -3,6 +3,7 @@
 from pydantic import BaseModel, ConfigDict, Field
 
 HEAD_SIZE = 32
+MAX_NEW_TOKENS = 65_536
 
 
 class _Params(BaseModel):
@@ -26,5 +27,5 @@ class TrainParams(_Params):
 class EvalParams(_Params):
     max_rows: int | None = Field(default=200, ge=1)  # a larger test split is sampled; null scores all of it
     batch_size: int = Field(default=32, ge=1, le=4096)
-    max_new_tokens: int = Field(default=4096, ge=1, le=65_536)
+    max_new_tokens: int = Field(default=4096, ge=1, le=MAX_NEW_TOKENS)
     temperature: float = Field(default=0.7, ge=0, le=2)  # 0 always takes the likeliest token

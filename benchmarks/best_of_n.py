@@ -1,0 +1,141 @@
+"""Which rule picks the best candidate, judged against the clean original.
+
+python benchmarks/best_of_n.py CORPUS.zip... [--files 6] [--samples 5] [--table FILE.npy]
+
+The samples are not a model's. They are the true polygons with faults of the kinds that models make, and then go the
+way of a model's samples: recovery, placing and refinement. A table that exists is reported again without measuring.
+"""
+
+import argparse
+from pathlib import Path
+
+import cv2
+import numpy as np
+from corpora import read_corpus
+from tqdm import tqdm
+
+from vectorark.inference.choice import costs, pixel_error
+from vectorark.inference.options import RULES, Rule
+from vectorark.inference.placing import moved, place
+from vectorark.metrics.dino import dino_features, dino_similarity
+from vectorark.metrics.fidelity import mse, ssim
+from vectorark.metrics.scores import picture_of
+from vectorark.model.grammar import closed
+from vectorark.polygon.polygonise import DEFAULT_TOLERANCE, polygonise
+from vectorark.polygon.rounded import count_primitives, write_rounded
+from vectorark.polygon.text import count_tokens, parse_polygons, write_polygons
+from vectorark.raster.framing import frame_image
+from vectorark.raster.params import ViewParams
+from vectorark.recover.picture import examine
+from vectorark.recover.refine import refine
+from vectorark.rejection import Rejected
+from vectorark.svg import affine
+from vectorark.svg.drawing import FRAME
+from vectorark.svg.frame import framed
+from vectorark.svg.normalise import normalise
+from vectorark.svg.write import write_svg
+from vectorark.tracing.trace import trace
+
+MAX_TOKENS = 8192
+# What a rule sees, then how the candidate compares with the clean original.
+SIMILARITY, ERROR, SIZE, SSIM, MSE, DINO, SEGMENTS = range(7)
+TRIED = [Rule(1, 0, 0), *(Rule(dino, 1, size) for dino in (0, 0.5, 1) for size in (0, 0.25, 0.5, 1))]
+
+
+def faulty(text, rng):
+    """Every sample is jittered. Each of the other faults strikes about one sample in four."""
+    shapes = text.split("\n")
+    if rng.random() < 0.25 and len(shapes) > 1:
+        del shapes[rng.integers(len(shapes))]
+    if rng.random() < 0.25:
+        index = rng.integers(len(shapes))
+        shapes[index] = shifted(shapes[index], rng.normal(0, 3, 2))
+    if rng.random() < 0.25:
+        index = rng.integers(len(shapes))
+        shapes[index:index] = [shifted(shapes[index], rng.normal(0, 0.5, 2)) for _ in range(rng.integers(1, 5))]
+    polygons = parse_polygons("\n".join(shapes))
+    noise = rng.normal(0, np.exp(rng.uniform(np.log(0.1), np.log(1.5))), polygons.vertices.shape)
+    polygons.vertices[:, :2] += noise[:, :2]
+    polygons.vertices[:, 2] = np.where(polygons.vertices[:, 2] > 0, abs(polygons.vertices[:, 2] + noise[:, 2]), -1)
+    text = write_polygons(polygons)
+    return closed(text[: int(len(text) * rng.uniform(0.6, 1))]) if rng.random() < 0.25 else text
+
+
+def shifted(shape, offset):
+    return write_polygons(moved(parse_polygons(shape), affine.translation(*offset)))
+
+
+def damaged(clean):
+    small = cv2.GaussianBlur(cv2.resize(clean, (256, 256), interpolation=cv2.INTER_AREA), (0, 0), 1)
+    jpeg = cv2.imencode(".jpg", small[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 70])[1]
+    return cv2.imdecode(jpeg, cv2.IMREAD_COLOR_RGB)
+
+
+def measure(rgb, clean, truth, texts, segments):
+    """One row for the model-free candidate, then one for each text."""
+    picture = examine(cv2.cvtColor(rgb, cv2.COLOR_RGB2RGBA))
+    view = frame_image(picture.pixels, ViewParams())
+    to_view = affine.compose(affine.inverse(view.from_frame), affine.scaling(picture.scale * len(rgb) / FRAME))
+    samples = [place(moved(parse_polygons(text), to_view), view, picture) for text in texts]
+    candidates = [refine(candidate, picture) for candidate in (trace(picture), *samples)]
+    renders = [picture_of(write_rounded(*candidate)) for candidate in candidates]
+    features = dino_features(renders)
+    seen = truth if rgb is clean else dino_features([rgb])[0]
+    for candidate, render, feature in zip(candidates, renders, features, strict=True):
+        size = count_primitives(candidate.polygons)
+        fidelity = ssim(clean, render), mse(clean, render), dino_similarity(truth, feature)
+        yield dino_similarity(seen, feature), pixel_error(candidate, picture), size, *fidelity, size / segments
+
+
+def measure_files(files, samples):
+    """(drawings, clean and damaged, candidates, columns)"""
+    rng, table = np.random.default_rng(0), []
+    for _, data in tqdm(files):
+        try:
+            drawing = framed(normalise(data))
+            text = polygonise(drawing, DEFAULT_TOLERANCE).text
+            clean = picture_of(write_svg(drawing))
+            if count_tokens(text) <= MAX_TOKENS:
+                truth, segments = dino_features([clean])[0], count_primitives(parse_polygons(text)) + 4  # the page's
+                inputs = [(rgb, [faulty(text, rng) for _ in range(samples)]) for rgb in (clean, damaged(clean))]
+                table.append([list(measure(rgb, clean, truth, texts, segments)) for rgb, texts in inputs])
+        except Rejected:
+            continue
+    return np.array(table)
+
+
+def picked(cases, rule):
+    best = costs(cases[..., SIMILARITY], cases[..., ERROR], cases[..., SIZE], rule).argmin(axis=1)
+    return cases[np.arange(len(cases)), best]
+
+
+def report(cases):
+    """The last column is the gain in SSIM over the paper's rule, with its standard error."""
+    paper = picked(cases, RULES["dino"])
+    named = {f"dino {rule.dino:<3} error {rule.error} size {rule.size}": picked(cases, rule) for rule in TRIED}
+    for name, rows in ({"first": cases[:, 0]} | named).items():
+        means, gain = rows.mean(axis=0), rows[:, SSIM] - paper[:, SSIM]
+        print(
+            f"  {name:28} SSIM {means[SSIM]:.4f}  MSE {means[MSE]:.5f}  DINO {means[DINO]:.4f}  "
+            f"segments {means[SEGMENTS]:.2f}x  {gain.mean():+.4f} ± {gain.std(ddof=1) / len(gain) ** 0.5:.4f}"
+        )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", nargs="+", type=Path)
+    parser.add_argument("--files", type=int, default=6, help="from each corpus")
+    parser.add_argument("--samples", type=int, default=5)
+    parser.add_argument("--table", type=Path, help="a .npy file that keeps the measurements")
+    arguments = parser.parse_args()
+    if arguments.table and arguments.table.exists():
+        table = np.load(arguments.table)
+    else:
+        files = [file for corpus in arguments.corpora for file in read_corpus(corpus, arguments.files)]
+        table = measure_files(files, arguments.samples)
+        if arguments.table:
+            np.save(arguments.table, table)
+    for index, kind in enumerate(("clean", "damaged")):
+        for first, pool in (1, "samples only"), (0, "with the model-free candidate, which is the first"):
+            print(f"{len(table)} drawings, {kind}, {pool}")
+            report(table[:, index, first:])

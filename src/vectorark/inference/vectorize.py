@@ -1,0 +1,89 @@
+"""A picture into an SVG: gather candidates, fit each to the pixels, and write the best."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from vectorark.inference.choice import best_of
+from vectorark.inference.options import DEFAULT_RULE, DEFAULT_SAMPLES, MAX_SAMPLES, RULES
+from vectorark.inference.placing import bare_page, model_input, place
+from vectorark.kernels import Array
+from vectorark.metrics.dino import DINO
+from vectorark.model.extra import require_train_extra
+from vectorark.polygon.readable.write import write_readable
+from vectorark.polygon.text import parse_polygons
+from vectorark.raster.framing import NOISE, frame_image
+from vectorark.recover.candidate import Candidate
+from vectorark.recover.picture import Picture, examine
+from vectorark.recover.refine import refine
+from vectorark.rejection import Reason, Rejected
+from vectorark.tracing.trace import trace
+
+MODEL_FREE = "model-free"
+BLANK = "blank page"
+
+
+class Result(NamedTuple):
+    svg: str
+    winner: str  # "model-free", "model sample 3 of 8", or with `model_only` perhaps "blank page"
+
+
+def vectorize_picture(
+    rgba: Array,
+    model: Path | None = None,
+    samples: int = DEFAULT_SAMPLES,
+    model_only: bool = False,
+    seed: int = 0,
+    choose: str = DEFAULT_RULE,
+    dino: str = DINO,
+) -> Result:
+    """Vectorize uint8 premultiplied RGBA. `choose` names the rule that picks a candidate, and `dino` its encoder.
+
+    Raises `Rejected` if `model_only` leaves no candidate, and `BuildError` if a model cannot be loaded.
+    """
+    _check(model, samples, model_only, seed, choose)
+    picture, sampled = examine(rgba), {}
+    if model is not None:
+        try:
+            sampled = _sampled(picture, model, samples, seed)
+        except Rejected as refusal:
+            if model_only and refusal.reason is Reason.BLANK:
+                return _written(bare_page(picture), BLANK, picture)
+            if model_only:
+                raise
+    named = sampled if model_only else {MODEL_FREE: trace(picture)} | sampled
+    candidates = [refine(candidate, picture) for candidate in named.values()]
+    best = best_of(candidates, picture, RULES[choose], dino)
+    return _written(candidates[best], list(named)[best], picture)
+
+
+def _check(model: Path | None, samples: int, model_only: bool, seed: int, choose: str) -> None:
+    if model_only and model is None:
+        raise ValueError("model_only needs a model")
+    if not 1 <= samples <= MAX_SAMPLES:
+        raise ValueError(f"samples must be from 1 to {MAX_SAMPLES}, not {samples}")
+    if not 0 <= seed < 2**32:
+        raise ValueError(f"the seed must be from 0 to {2**32 - 1}, not {seed}")
+    if choose not in RULES:
+        raise ValueError(f"choose must be one of {', '.join(RULES)}, not {choose!r}")
+
+
+def _sampled(picture: Picture, model: Path, samples: int, seed: int) -> dict[str, Candidate]:
+    """The model's distinct samples, by name. Raises `Rejected` if the picture gives it nothing to look at."""
+    require_train_extra("a model", "vectorize without one")
+    from vectorark.inference.sampler import load_sampler
+
+    sampler = load_sampler(model)
+    if np.ptp(picture.pixels, axis=(0, 1)).max() <= NOISE:  # framing takes a translucent page for ink
+        raise Rejected(Reason.BLANK, "the picture is one flat colour")
+    framed = frame_image(picture.pixels, sampler.view)
+    texts = sampler.sample(model_input(framed, sampler.view), samples, seed)
+    return {
+        f"model sample {texts.index(text) + 1} of {samples}": place(parse_polygons(text), framed, picture)
+        for text in dict.fromkeys(texts)
+    }
+
+
+def _written(candidate: Candidate, winner: str, picture: Picture) -> Result:
+    return Result(write_readable(*candidate, picture.tolerance, note=f"vectorark: {winner}"), winner)
