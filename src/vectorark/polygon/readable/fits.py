@@ -9,7 +9,7 @@ from vectorark.kernels import Array, inner
 from vectorark.polygon.readable.trail import dot, on_grid, size
 
 _ROUNDS = 10
-_SLIDING = 0.004  # the weight of an error along the curve, which is mended by moving the parameter instead
+_SLIDING = 0.0005  # the least weight of an error along the curve, which is mended by moving the parameter instead
 _HELD = 1e9
 
 
@@ -132,15 +132,17 @@ def fit_cubic(
             rest, along = points[n] - _bezier(a, a, b, b, t[n])[0], speed / (size(speed) + 1e-18)
             first, second = along * out.conjugate() * 3 * u * u * t[n], along * back.conjugate() * 3 * u * t[n] * t[n]
             _add_equation(system, first * 1j, second * 1j, dot(rest, along * 1j), share)
-            _add_equation(system, first, second, dot(rest, along), share * (_SLIDING if attempt else 0.1))
+            _add_equation(system, first, second, dot(rest, along), share * max(0.03 * 0.2**attempt, _SLIDING))
         _solve(system)
         near, far = complex(system[0, 4], system[1, 4]), complex(system[2, 4], system[3, 4])
         if not (near.real > 0 and far.real > 0 and size(near) + size(far) < 2 * length):
             return math.inf, math.inf, p, q
         p, q, before = a + near * out, b + far * back, total
         worst, total = _project(points, distances, t, a, p, q, b)
-        if total > 0.8 * before or worst < tolerance / 5 or worst > tolerance * 40 / (1 + attempt) ** 1.5:
+        if total > 0.9 * before or worst < tolerance / 5 or worst > 2 * tolerance + length / 16 / 2**attempt:
             break
+    if dot(q - p, b - a) < 0:  # crossed handles mimic a corner, and are hard to edit
+        return math.inf, math.inf, p, q
     p, q = on_grid(p, step), on_grid(q, step)
     worst, total = _project(points, distances, t, a, p, q, b)
     return worst, total, p, q

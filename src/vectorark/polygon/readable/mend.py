@@ -22,7 +22,7 @@ def mended(polygons: Polygons, paints: Array, tolerance: float) -> tuple[Polygon
     paints["stroke"][unstroked], paints["width"][unstroked], paints["join"][unstroked] = 0, 0, ROUND
     paints["miter_limit"] = np.where(paints["miter_limit"] >= 1, np.minimum(paints["miter_limit"], FURTHEST), 4)
     # Sharpening a stroke's corner would bring out its join.
-    reaches = np.repeat(np.where(paints["join"] == ROUND, 0.7 * tolerance, 0.0), np.diff(polygons.shape_starts))
+    reaches = np.repeat(np.where(paints["join"] == ROUND, tolerance / 2, 0.0), np.diff(polygons.shape_starts))
     _mend_corners(polygons, reaches)
     return polygons, paints
 

@@ -71,7 +71,7 @@ def _best_piece(
 ) -> tuple[float, int, float, complex, complex]:
     """The cost, kind, bulge and handles of the cheapest segment from knot i to knot j, trying only what may pay.
 
-    One part of the contour is a line or an arc already, and is always accepted.
+    One part of the contour is a line or an arc already. Only rounding can spoil it, and it is accepted at a price.
     """
     (i, j, may_curve), (smooth, lever, _), (tolerance, step, unit) = span, joins, precision
     points = trail.points[trail.knots[i] : trail.knots[j] + 1]
@@ -79,14 +79,16 @@ def _best_piece(
     a, b, length = on_grid(points[0], step), on_grid(points[-1], step), distances[-1] - distances[0]
     if size(b - a) < step / 2:
         return 1.0 if j == i + 1 else math.inf, LINE, 0.0, a, b
-    limit, price = math.inf if j == i + 1 else _MARGIN * tolerance, 1 / (_PRICED_LENGTH * unit * tolerance**2)
+    limit, price = _MARGIN * tolerance, 1 / (_PRICED_LENGTH * unit * tolerance**2)
     best, kind, bulge = math.inf, LINE, 0.0
     for curved in range(2 if may_curve and len(points) > 2 else 1):
         worst, total, phi = fit_arc(points, distances, a, b) if curved else (*fit_line(points, distances, a, b), 0.0)
         cost, turn = (_ARC_PRICE if curved else 1.0) + price * total, complex(math.cos(phi), math.sin(phi))
         leaves = _may_turn(angle((b - a) * turn, trail.leaving[i]), smooth[i], lever[i], length, tolerance)
         arrives = _may_turn(angle((b - a) / turn, trail.arriving[j]), smooth[j], lever[j], length, tolerance)
-        if worst <= limit and cost < best and 2 * abs(phi) < _WIDEST_ARC and (j == i + 1 or (leaves and arrives)):
+        if not (worst <= limit and leaves and arrives):
+            cost += worst / tolerance if j == i + 1 else math.inf
+        if cost < best and 2 * abs(phi) < _WIDEST_ARC:
             best, kind, bulge = cost, ARC if curved else LINE, phi
     if may_curve and j > i + 1 and len(points) > 5 and min(best, budget) > _CUBIC_PRICE:
         tangents, held = (trail.leaving[i], trail.arriving[j]), (smooth[i] or lever[i] > 0, smooth[j] or lever[j] > 0)

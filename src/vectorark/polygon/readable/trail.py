@@ -9,9 +9,9 @@ from vectorark.kernels import Array, inner, kernel
 from vectorark.svg.geometry.cubic import direction_at, hull_length, is_line, norm, point_at
 
 # In frame units. A line this long was meant as one; so was a shorter one that is level or upright.
-TRUE_LINE, TRUE_LEVEL_LINE = 16.0, 4.0
+TRUE_LINE, TRUE_LEVEL_LINE = 24.0, 4.0
 _KNOT_SPACING, _MOST_PARTS = 4.0, 3
-_SAMPLE_SPACING, _LEAST_STEPS, _MOST_STEPS = 1.5, 3, 12
+_SAMPLE_SPACING, _LEAST_STEPS, _MOST_STEPS = 1.5, 4, 12
 
 
 class Precision(NamedTuple):
