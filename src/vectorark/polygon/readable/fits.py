@@ -10,7 +10,7 @@ from vectorark.polygon.readable.trail import dot, on_grid, size
 
 _ROUNDS = 10
 _SLIDING = 0.0005  # the least weight of an error along the curve, which is mended by moving the parameter instead
-_HELD = 1e9
+_HELD = 0.01  # the weight of a handle's distance from its tangent
 
 
 @inner
@@ -111,7 +111,7 @@ def fit_cubic(
     limits: tuple[float, float],
     scratch: tuple[Array, Array],
 ) -> tuple[float, float, complex, complex]:
-    """Also gives the two handles, on the grid. At an end that is held, the handle lies along the tangent.
+    """Also gives the two handles, on the grid. At an end that is held, the handle keeps near the tangent.
 
     The unknowns are each handle's reach along its tangent and across it. Least squares on the distances across the
     curve alternates with projecting the points again, and stops once the tolerance is out of reach.

@@ -93,8 +93,9 @@ def _best_piece(
     if may_curve and j > i + 1 and len(points) > 5 and min(best, budget) > _CUBIC_PRICE:
         tangents, held = (trail.leaving[i], trail.arriving[j]), (smooth[i] or lever[i] > 0, smooth[j] or lever[j] > 0)
         worst, total, p, q = fit_cubic(points, distances, (a, b), tangents, held, (tolerance, step), scratch)
-        steady = max(angle(p - a, tangents[0]) * lever[i], angle(b - q, tangents[1]) * lever[j]) <= tolerance / 2
-        if worst <= limit and steady and _CUBIC_PRICE + price * total < best:
+        leaves = _may_turn(2 * angle(p - a, tangents[0]), smooth[i], lever[i], length, tolerance)
+        arrives = _may_turn(2 * angle(b - q, tangents[1]), smooth[j], lever[j], length, tolerance)
+        if worst <= limit and leaves and arrives and _CUBIC_PRICE + price * total < best:
             return _CUBIC_PRICE + price * total, CUBIC, 0.0, p, q
     return best, kind, bulge, a, b
 
@@ -113,13 +114,15 @@ def _shortest(
         misses, may_curve = 0, True
         for j in range(i + 1, min(last, i + _LONGEST_SPAN) + 1):
             may_curve, budget = may_curve and not trail.on_line[j - 1], costs[j] - costs[i]
-            if budget > 1:
+            # The tangents inside a curve are rough, so its end may be in reach though the knots before it are not.
+            ends_curve = j == last or trail.on_line[j] or not joins[0][j]
+            if budget > 1 and (misses < _MOST_MISSES or ends_curve):
                 cost, kind, bulge, p, q = _best_piece(trail, joins, (i, j, may_curve), budget, precision, scratch)
                 if cost < budget:
                     costs[j], previous[j], kinds[j], bulges[j] = costs[i] + cost, i, kind, bulge
                     handles[j, 0], handles[j, 1] = p, q
                 misses = misses + 1 if cost == math.inf and budget > _CUBIC_PRICE else 0
-            if misses == _MOST_MISSES or joins[2][j]:
+            if (misses >= _MOST_MISSES and ends_curve) or joins[2][j]:
                 break
     knots, ends, n, j = np.empty(last + 1, np.int64), np.empty(last + 1, np.complex128), last + 1, last
     while n > last or knots[n] != first:  # the path is gathered at the arrays' ends, over entries that it has left

@@ -23,7 +23,7 @@ _STEPS_IN_TOLERANCE = 3
 
 
 def write_readable(polygons: Polygons, paints: Array, page: Page, tolerance: float, note: str | None = None) -> str:
-    """No outline moves by more than `tolerance` frame units. The note becomes a comment."""
+    """Points sampled along each outline stay within `tolerance` frame units of it. The note becomes a comment."""
     if not tolerance > 0:
         raise ValueError(f"the tolerance must be above 0, not {tolerance}")
     opening, closing = write_paths([], paints[:0], page).splitlines()
