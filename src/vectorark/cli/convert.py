@@ -1,7 +1,6 @@
 """`vectorark convert`: single files through the data stages, with no project."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 import click
@@ -31,9 +30,12 @@ def convert(paths: Sequence[Path], form: str, out: Path, tolerance: float) -> No
     rounded   that text decoded again and painted, on the input's own page
     outline   the 448 px outline that the model sees
     """
-    from vectorark.cli.files import process_files
+    from vectorark.cli.files import Load, Output, process_files
 
-    process_files(partial(_convert, form, tolerance), paths, (".svg", ".svgz"), out, SUFFIXES[form])
+    def work(file: Path) -> Output:
+        return Output(_convert(form, tolerance, file))
+
+    process_files(work, paths, (".svg", ".svgz"), out, SUFFIXES[form], Load())
 
 
 def _convert(form: str, tolerance: float, file: Path) -> bytes:

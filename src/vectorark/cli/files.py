@@ -18,18 +18,31 @@ from vectorark.tables.code import Code
 from vectorark.tables.errors import BuildError
 from vectorark.tables.supervisor import Call, Supervisor
 
-FILE_SECONDS = 120
-FILE_MEGABYTES = 4096
-_BATCH_FILES = 32
-_FILES_A_WORKER = 64  # fewer do not repay starting one
+_PATIENCE_SECONDS = 8
+_SLOW_START = "Still working. The first run after an install also compiles, which takes a few minutes."
 
 
 class Output(NamedTuple):
     content: bytes
+    remark: str = ""  # printed beside the file's name
+
+
+class Load(NamedTuple):
+    """What one file may take, and how files are shared out."""
+
+    seconds: float = 120
+    megabytes: int = 4096
+    batch_files: int = 32
+    files_a_worker: int = 64  # fewer do not repay starting one
+    most_workers: int = sys.maxsize
+
+
+def cores() -> int:
+    return worker_cap() or os.cpu_count() or 1
 
 
 def process_files(
-    work: Callable[[Path], bytes], paths: Sequence[Path], suffixes: Sequence[str], out: Path, suffix: str
+    work: Callable[[Path], Output], paths: Sequence[Path], suffixes: Sequence[str], out: Path, suffix: str, load: Load
 ) -> None:
     """Write `work(file)` to `out` for every file. One that fails gets a line and makes the exit status 1."""
     files, problems = _gather(paths, suffixes, out)
@@ -39,18 +52,25 @@ def process_files(
     for problem in problems:
         click.echo(problem, err=True)
     failed = len(problems)
+    slow_start = threading.Timer(_PATIENCE_SECONDS, tqdm.write, (_SLOW_START, sys.stderr))
     try:
         out.mkdir(parents=True, exist_ok=True)
-        for file, outcome in tqdm(_outcomes(work, files), total=len(files), unit="file", delay=1, disable=None):
+        if sys.stderr.isatty():
+            slow_start.start()
+        for file, outcome in tqdm(_outcomes(work, files, load), total=len(files), unit="file", delay=1, disable=None):
+            slow_start.cancel()
             if isinstance(outcome, Rejected):
                 failed += 1
                 tqdm.write(" ".join(f"{click.format_filename(file)}: {outcome}".split()), sys.stderr)
                 continue
-            targets[file].write_bytes(outcome[0])
-            if targets[file].stem != file.stem:
-                tqdm.write(f"{click.format_filename(file)} -> {click.format_filename(targets[file])}")
+            targets[file].write_bytes(outcome.content)
+            if outcome.remark or targets[file].stem != file.stem:
+                line = f"{click.format_filename(file)} -> {click.format_filename(targets[file])}"
+                tqdm.write(f"{line}: {outcome.remark}" if outcome.remark else line)
     except (BuildError, OSError) as error:
         raise click.ClickException(str(error)) from None
+    finally:
+        slow_start.cancel()
     if failed:
         raise SystemExit(1)
 
@@ -72,7 +92,8 @@ def _gather(paths: Sequence[Path], suffixes: Sequence[str], out: Path) -> tuple[
                 and not (inner and file.resolve().is_relative_to(inner))
             ]
         if not found:
-            problems.append(f"{click.format_filename(path)}: the folder has no {' or '.join(suffixes)} file")
+            wanted = f"{', '.join(suffixes[:-1])} or {suffixes[-1]}"
+            problems.append(f"{click.format_filename(path)}: the folder has no {wanted} file")
         for file in found:
             files.setdefault(file.parent.resolve() / file.name, file)
     return list(files.values()), problems
@@ -91,23 +112,26 @@ def _output_names(files: Sequence[Path]) -> Iterator[str]:
         yield name
 
 
-def _outcomes(work: Callable[[Path], bytes], files: Sequence[Path]) -> Iterator[tuple[Path, tuple[bytes] | Rejected]]:
+def _outcomes(
+    work: Callable[[Path], Output], files: Sequence[Path], load: Load
+) -> Iterator[tuple[Path, Output | Rejected]]:
     """In order. The work is done in supervised children, so a crash or a hang costs one file."""
 
     def attempt(file: Path) -> Output:
         try:
-            return Output(work(file))
+            return work(file)
         except OSError as error:
             raise Rejected(Reason.UNREADABLE, error.strerror or str(error)) from None
 
-    call = Call(cloudpickle.dumps(attempt), Code({}, {}, {}), FILE_SECONDS, FILE_MEGABYTES)
+    call = Call(cloudpickle.dumps(attempt), Code({}, {}, {}), load.seconds, load.megabytes)
     supervisors: dict[int, Supervisor] = {}
 
-    def run(batch: Sequence[Path]) -> list:
-        return supervisors.setdefault(threading.get_ident(), Supervisor()).run(call, batch)
+    def run(batch: Sequence[Path]) -> list[Output | Rejected]:
+        outcomes = supervisors.setdefault(threading.get_ident(), Supervisor()).run(call, batch)
+        return [outcome if isinstance(outcome, Rejected) else Output(*outcome) for outcome in outcomes]
 
-    batches = [files[start : start + _BATCH_FILES] for start in range(0, len(files), _BATCH_FILES)]
-    pool = ThreadPoolExecutor(min(worker_cap() or os.cpu_count() or 1, len(files) // _FILES_A_WORKER + 1))
+    batches = [files[start : start + load.batch_files] for start in range(0, len(files), load.batch_files)]
+    pool = ThreadPoolExecutor(min(cores(), load.most_workers, len(files) // load.files_a_worker + 1))
     try:
         for batch, outcomes in zip(batches, pool.map(run, batches), strict=True):
             yield from zip(batch, outcomes, strict=True)
