@@ -5,7 +5,15 @@ from typing import TYPE_CHECKING, Any
 from vectorark.rejection import Reason, Rejected
 
 if TYPE_CHECKING:
-    from vectorark.api import from_polygons, normalise, to_polygons, to_svg, validate_normal_form, validate_polygons
+    from vectorark.api import (
+        from_polygons,
+        normalise,
+        to_polygons,
+        to_svg,
+        validate_normal_form,
+        validate_polygons,
+        vectorize,
+    )
 
 __all__ = [
     "Reason",
@@ -16,6 +24,7 @@ __all__ = [
     "to_svg",
     "validate_normal_form",
     "validate_polygons",
+    "vectorize",
 ]
 
 

@@ -1,4 +1,4 @@
-"""The Python API. docs/convert.md shows it in use."""
+"""The Python API. docs/convert.md and docs/vectorize.md show it in use."""
 
 import os
 import re
@@ -6,18 +6,28 @@ from pathlib import Path
 
 import numpy as np
 
+from vectorark.inference.options import DEFAULT_SAMPLES
 from vectorark.polygon.polygonise import polygonise
 from vectorark.polygon.rounded import write_rounded
 from vectorark.polygon.text import parse_polygons
 from vectorark.polygon.tolerance import DEFAULT_TOLERANCE
 from vectorark.polygon.validate import validate_polygons
+from vectorark.raster.images import Source, read_image
 from vectorark.svg import normalise as normalising
 from vectorark.svg.drawing import PAINT, ROUND, Drawing
 from vectorark.svg.read.limits import MAX_BYTES
 from vectorark.svg.validate import validate_normal_form
 from vectorark.svg.write import write_svg
 
-__all__ = ["from_polygons", "normalise", "to_polygons", "to_svg", "validate_normal_form", "validate_polygons"]
+__all__ = [
+    "from_polygons",
+    "normalise",
+    "to_polygons",
+    "to_svg",
+    "validate_normal_form",
+    "validate_polygons",
+    "vectorize",
+]
 
 Svg = str | bytes | os.PathLike[str]
 
@@ -59,3 +69,19 @@ def from_polygons(text: str, like: Drawing | None = None) -> str:
     paints["fill"][closed, 3] = paints["stroke"][~closed, 3] = 255
     paints["width"], paints["cap"], paints["join"] = 1, ROUND, ROUND
     return write_rounded(polygons, paints)
+
+
+def vectorize(
+    image: Source,
+    model: str | os.PathLike[str] | None = None,
+    samples: int = DEFAULT_SAMPLES,
+    model_only: bool = False,
+    seed: int = 0,
+) -> str:
+    """Editable SVG for an image: a file's bytes or path, a Pillow image or an array. Raises `Rejected`.
+
+    With a checkpoint's folder as `model`, its samples compete with the model-free result.
+    """
+    from vectorark.inference.vectorize import vectorize_picture
+
+    return vectorize_picture(read_image(image), None if model is None else Path(model), samples, model_only, seed).svg

@@ -4,7 +4,7 @@ from importlib import import_module
 
 import click
 
-COMMANDS = ("init", "convert", "lineage", "audit", "diff", "gc", "takedown", "retrain")
+COMMANDS = ("init", "convert", "vectorize", "lineage", "audit", "diff", "gc", "takedown", "retrain")
 
 
 class _LazyGroup(click.Group):
@@ -20,4 +20,4 @@ class _LazyGroup(click.Group):
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="vectorark")
 def main() -> None:
-    """Build datasets for image vectorization."""
+    """Build datasets for image vectorization, and vectorize images."""

@@ -136,6 +136,9 @@ def _outcomes(
         for batch, outcomes in zip(batches, pool.map(run, batches), strict=True):
             yield from zip(batch, outcomes, strict=True)
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)
+        for supervisor in list(supervisors.values()):
+            supervisor.abandon()  # or Ctrl-C would wait for the files in hand
+        pool.shutdown()
         for supervisor in supervisors.values():
             supervisor.stop()

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from multiprocessing import Pipe
 from typing import Any, NamedTuple
 
@@ -98,6 +99,7 @@ class Supervisor:
 
     def __init__(self) -> None:
         self._child: _Child | None = None
+        self._abandoned = False
 
     def run(self, call: Call, rows: Sequence[Any]) -> list[Any]:
         """For each row: its result as a tuple, a Rejected, or a Fatal if it also ended a fresh child on its own."""
@@ -112,6 +114,13 @@ class Supervisor:
             self._child.stop()
         self._child = None
 
+    def abandon(self) -> None:
+        """From another thread: end the row in hand, and start no other."""
+        self._abandoned = True
+        if child := self._child:
+            with suppress(psutil.NoSuchProcess):
+                child.process.kill()
+
     def _try_alone(self, outcomes: list[Any], call: Call, row: Any) -> None:
         """SIGKILL comes from outside, and a machine short of memory may send it to an innocent row twice."""
         for _ in range(_KILLED_TRIES):
@@ -121,6 +130,8 @@ class Supervisor:
         outcomes += [fatal] if fatal else []
 
     def _extend(self, outcomes: list[Any], call: Call, rows: Sequence[Any]) -> Fatal | None:
+        if self._abandoned:
+            raise BuildError("the work was interrupted")
         if self._child is None or not self._child.suits(call):
             self.stop()
             self._child = _Child()
