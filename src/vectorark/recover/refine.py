@@ -24,6 +24,7 @@ GAINS = (0.6, 1.2)
 MOST_ROUNDS = 10
 WORTH = 0.97  # two rounds must bring the error below this share
 SNAP_ROUNDS = 2
+LOSS = 3  # levels; a lossy format moves a flat colour this far, so a channel this near its end is taken to be there
 SNAP_SLACK = 1.02  # of the first error; with more, what was given is kept
 
 
@@ -51,7 +52,11 @@ def refine(candidate: Candidate, picture: Picture) -> Candidate:
     for _ in range(SNAP_ROUNDS):
         final = _step(final, GAINS[0], True, target, picture)
     final = final if final.error <= SNAP_SLACK * errors[0] or final.error < 1.5 * best.error else best
-    return Candidate(*_moved(final.polygons, final.drawing.paints, affine.inverse(to_pixels)), candidate.page)
+    polygons, paints = _moved(final.polygons, final.drawing.paints, affine.inverse(to_pixels))
+    if picture.noise:
+        for colours in (paints["fill"], paints["stroke"]):
+            colours[:, :3] = np.where(colours <= LOSS, 0, np.where(colours >= 255 - LOSS, 255, colours))[:, :3]
+    return Candidate(polygons, paints, candidate.page)
 
 
 def _moved(polygons: Polygons, paints: Array, similarity: Array) -> tuple[Polygons, Array]:

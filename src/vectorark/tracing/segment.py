@@ -19,6 +19,13 @@ from vectorark.recover.picture import NOISY, TO_PLANES, Picture
 MAX_REGIONS, MAX_BOUNDARY = 3000, 240_000  # prices rise until a picture is within both
 SOFT_PRICE = 12.0  # times the price, for a boundary that only cuts a gradient in two
 HAIRLINE, FAINT = 1.25, 22.0  # a narrower region, with less contrast, is a renderer's seam or ringing
+SEAM = 0.26  # two shapes that only meet let up to a quarter of the page through
+WAVERING = 0.1  # a thin line's colour wavers, so the difference between two parts of it counts this little
+
+SURVEY = np.dtype(
+    [(name, "i8") for name in ("perimeter", "grown", "best", "first", "second")]
+    + [(name, "f8") for name in ("width", "least", "first_length", "second_length")]
+)
 
 
 class Prices(NamedTuple):
@@ -36,15 +43,16 @@ class Regions(NamedTuple):
 
 def segment(rgba: Array, picture: Picture, zoom: int) -> Regions:
     height, width = rgba.shape[:2]
-    starts, colours = find_runs(sharpened(packed(rgba)))
+    page = _commonest_on_rim(packed(rgba))
+    starts, colours = find_runs(sharpened(np.pad(packed(rgba), 1, constant_values=page))[1:-1, 1:-1].copy())
     parents, areas, borders = join_runs(starts, colours, width)
     to_planes = np.sqrt(picture.trust)[:, None] * TO_PLANES
     sums = _sums(parents, np.diff(starts), colours.view(np.uint8).reshape(-1, 4) @ to_planes.T)
-    noise = min(picture.noise / NOISY, 3)
+    page_planes, noise = to_planes @ np.array([page]).view(np.uint8), min(picture.noise / NOISY, 3)
     prices = Prices((4000 + 6000 * noise) * zoom, (40 + 160 * noise) * zoom, (1.4 + 0.5 * picture.blur) * zoom**0.6)
     level, limit = 1 / 64, 1 / (1 + noise)
     while True:
-        borders = _merge(parents, areas, sums, borders, prices, level)
+        borders = _merge(parents, areas, sums, borders, page_planes, prices, level)
         regions = np.count_nonzero(parents == np.arange(len(parents)))
         if level >= 1 and regions <= MAX_REGIONS * limit and borders[:, 2].sum() <= MAX_BOUNDARY * limit:
             break
@@ -57,6 +65,15 @@ def segment(rgba: Array, picture: Picture, zoom: int) -> Regions:
     return Regions(labels.reshape(height, width), means.clip(0, 255), numbered_areas, borders)
 
 
+def rim_of(image: Array) -> Array:
+    return np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
+
+
+def _commonest_on_rim(pixels: Array) -> np.uint32:
+    colours, counts = np.unique(rim_of(pixels), return_counts=True)
+    return colours[counts.argmax()]
+
+
 @kernel
 def _sums(parents: Array, lengths: Array, colours: Array) -> Array:
     sums = np.zeros((len(parents), 4))
@@ -67,76 +84,95 @@ def _sums(parents: Array, lengths: Array, colours: Array) -> Array:
 
 
 @inner
-def _dot(sums: Array, areas: Array, a: int, b: int, origin: int) -> float:
-    """Of two regions' mean colours, each taken from a third's."""
+def _apart(sums: Array, areas: Array, a: int, b: int) -> float:
+    """The squared distance between two regions' mean colours."""
     total = 0.0
     for c in range(4):
-        base = sums[origin, c] / areas[origin]
-        total += (sums[a, c] / areas[a] - base) * (sums[b, c] / areas[b] - base)
+        total += (sums[a, c] / areas[a] - sums[b, c] / areas[b]) ** 2
     return total
 
 
 @inner
-def _is_blend(sums: Array, areas: Array, region: int, a: int, b: int, faint: float) -> bool:
-    """Whether the region's colour is near the line between a's and b's."""
-    span, along = _dot(sums, areas, b, b, a), _dot(sums, areas, region, b, a)
+def _is_blend(sums: Array, areas: Array, region: int, a: int, b: int, page: Array, leak: float, faint: float) -> bool:
+    """Whether the region's colour is near one between a's and b's, through which the share `leak` of the page shows."""
+    span = along = off = 0.0
+    for c in range(4):
+        colour = (sums[region, c] / areas[region] - leak * page[c]) / (1 - leak) - sums[a, c] / areas[a]
+        way = sums[b, c] / areas[b] - sums[a, c] / areas[a]
+        span, along, off = span + way * way, along + colour * way, off + colour * colour
     t = min(max(along / (span + 1e-9), 0.0), 1.0)
-    off = _dot(sums, areas, region, region, a) - 2 * t * along + t * t * span
-    return off < (0.2 * math.sqrt(span) + faint) ** 2
+    return off - 2 * t * along + t * t * span < (0.2 * math.sqrt(span) + faint) ** 2
 
 
 @inner
 def _worth(sums: Array, areas: Array, border: Array, prices: Prices) -> float:
     """The error that merging across a border would add, over the price of the border."""
     a, b, length, contrast = border[0], border[1], border[2], border[3]
-    apart = _dot(sums, areas, a, a, b)
+    apart = _apart(sums, areas, a, b)
     softness = max(1 - 1.5 * contrast / length / (math.sqrt(apart) + 1e-9), 0.0)
     price = prices.shape + prices.boundary * length * (1 + SOFT_PRICE * softness)
     return apart / (1 / areas[a] + 1 / areas[b]) / price
 
 
+@inner
+def _survey(survey: Array, areas: Array, sums: Array, borders: Array, prices: Prices, level: float) -> None:
+    """For each region: its width, its best neighbour worth less than `level`, and two broad ones that it lies along."""
+    for i in range(len(borders)):
+        for r in (borders[i, 0], borders[i, 1]):
+            row = survey[r]
+            row.perimeter, row.grown, row.least, row.best, row.first_length, row.second_length = 0, 0, level, -1, 0, 0
+    for i in range(len(borders)):
+        for r in (borders[i, 0], borders[i, 1]):
+            survey[r].perimeter += borders[i, 2]
+            survey[r].width = 2 * areas[r] / survey[r].perimeter
+    for i in range(len(borders)):
+        worth = _worth(sums, areas, borders[i], prices)
+        if max(survey[borders[i, 0]].width, survey[borders[i, 1]].width) < prices.blend_width:
+            worth *= WAVERING
+        for side in range(2):
+            row, other = survey[borders[i, side]], borders[i, 1 - side]
+            if worth < row.least:
+                row.least, row.best = worth, other
+            length = borders[i, 2] * (1.0 if survey[other].width >= prices.blend_width else 0.01)
+            if length > row.first_length:
+                row.second = row.first if row.first_length >= 1 else other
+                row.second_length, row.first_length, row.first = row.first_length, length, other
+            elif length > max(row.second_length, 0.99):
+                row.second_length, row.second = length, other
+
+
+@inner
+def _absorber(survey: Array, areas: Array, sums: Array, region: int, page: Array) -> int:
+    """The neighbour that a narrow region is only the soft edge of, or a seam beside; −1 if it is a line of its own."""
+    a, b, hairline = survey[region].first, survey[region].second, survey[region].width < HAIRLINE
+    for step in range(5 if hairline else 1):
+        if _is_blend(sums, areas, region, a, b, page, SEAM * step / 4, FAINT * hairline):
+            return a if _apart(sums, areas, region, a) <= _apart(sums, areas, region, b) else b
+    return -1
+
+
 @kernel
-def _merge(parents: Array, areas: Array, sums: Array, borders: Array, prices: Prices, level: float) -> Array:
-    """In rounds, each region joins its best larger neighbour if their border is worth less than `level`."""
-    count = len(parents)
-    perimeters, grown = np.empty(count, np.int64), np.empty(count, np.bool_)
-    longest, lengths = np.empty((count, 2), np.int64), np.empty((count, 2), np.int64)
-    target, least = np.empty(count, np.int64), np.empty(count)
-    merging = True
+def _merge(
+    parents: Array, areas: Array, sums: Array, borders: Array, page: Array, prices: Prices, level: float
+) -> Array:
+    """In rounds, each region joins its best neighbour if that is larger. One that has grown waits a round."""
+    survey, merging = np.empty(len(parents), SURVEY), True
     while merging:
         borders, merging = pool_borders(parents, borders), False
+        _survey(survey, areas, sums, borders, prices, level)
         for i in range(len(borders)):
             for r in (borders[i, 0], borders[i, 1]):
-                perimeters[r], grown[r], least[r], lengths[r, 0], lengths[r, 1] = 0, False, level, 0, 0
-        for i in range(len(borders)):
-            worth, length = _worth(sums, areas, borders[i], prices), borders[i, 2]
-            for side in range(2):
-                r, other = borders[i, side], borders[i, 1 - side]
-                perimeters[r] += length
-                if worth < least[r]:
-                    least[r], target[r] = worth, other
-                if length > lengths[r, 0]:
-                    longest[r, 1] = longest[r, 0] if lengths[r, 0] else other
-                    lengths[r, 1], lengths[r, 0], longest[r, 0] = lengths[r, 0], length, other
-                elif length > lengths[r, 1]:
-                    lengths[r, 1], longest[r, 1] = length, other
-        for i in range(len(borders)):
-            for r in (borders[i, 0], borders[i, 1]):
-                if grown[r] or parents[r] != r:
+                if survey[r].grown or parents[r] != r:
                     continue
-                other, width = target[r] if least[r] < level else -1, 2 * areas[r] / perimeters[r]
-                if other < 0 and level >= 0.25 and width < prices.blend_width:
-                    a, b = longest[r, 0], longest[r, 1]
-                    if _is_blend(sums, areas, r, a, b, FAINT if width < HAIRLINE else 0.0):
-                        other = a if _dot(sums, areas, r, r, a) <= _dot(sums, areas, r, r, b) else b
-                        if parents[other] == other:  # its colour is no evidence of the neighbour's
-                            for c in range(4):
-                                sums[r, c] = sums[other, c] / areas[other] * areas[r]
-                elif other >= 0 and areas[r] > areas[other]:
-                    other = -1
+                other = survey[r].best
+                if other >= 0 and areas[r] > areas[other]:
+                    continue
+                source = np.int64(r)  # of the colour that is added: a soft edge says nothing of its neighbour's
+                if other < 0 and level >= 0.25 and survey[r].width < prices.blend_width:
+                    other = source = _absorber(survey, areas, sums, r, page)
                 if other >= 0 and parents[other] == other:
-                    parents[r], grown[other], merging = other, True, True
-                    areas[other] += areas[r]
                     for c in range(4):
-                        sums[other, c] += sums[r, c]
+                        sums[other, c] += sums[source, c] / areas[source] * areas[r]
+                    parents[r], survey[other].grown, merging = other, 1, True
+                    areas[other] += areas[r]
     return borders

@@ -4,7 +4,7 @@ import numpy as np
 
 from vectorark.kernels import Array
 from vectorark.tracing.cracks import Loops
-from vectorark.tracing.segment import Regions
+from vectorark.tracing.segment import Regions, rim_of
 
 PAGE = 0  # the rank of all that is left unpainted, to show the page
 
@@ -15,7 +15,7 @@ def page_colour(regions: Regions) -> Array:
     if colours[:, 3].min() < 254.5:
         return np.zeros(4)
     palette, entries = np.unique(colours, axis=0, return_inverse=True)
-    return palette[np.bincount(entries[_rim(labels)]).argmax()]
+    return palette[np.bincount(entries[rim_of(labels)]).argmax()]
 
 
 def ranks_of(regions: Regions, loops: Loops, page: Array) -> Array:
@@ -35,9 +35,5 @@ def _shows_page(regions: Regions, page: Array) -> Array:
     pairs = np.concatenate([borders[:, :2], borders[:, 1::-1]])
     among_others[pairs[~alike[pairs].any(axis=1), 0]] = True
     raised[pairs[among_others[pairs[:, 1]], 0]] = True
-    raised[_rim(labels)] = False
+    raised[rim_of(labels)] = False
     return alike & ~raised
-
-
-def _rim(labels: Array) -> Array:
-    return np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])

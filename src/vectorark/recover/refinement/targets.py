@@ -83,10 +83,15 @@ def aim(s: Scaffold, e: Evidence, shape: int, half_width: float, gain: float) ->
 @kernel
 def settle(s: Scaffold, system: System) -> None:
     """Fit all that is not fixed to the samples, in windows that overlap."""
-    count, low = len(s.v), 0
+    count, low, start = len(s.v), 0, s.v.copy()
     while True:
         refine_window(s, low, min(WINDOW, count if s.closed else count - low), system, PRICE)
         if count <= WINDOW or low + (WINDOW - 2 if s.closed else WINDOW) >= count:
             break
         low += WINDOW - 2
+    for k in range(count):  # where two edges meet at a fine angle, a small turn of either would throw the tip far
+        moved = norm(s.v[k, X] - start[k, X], s.v[k, Y] - start[k, Y])
+        if s.v[k, D] == SHARP and moved > 2 * LONGEST_MOVE:
+            for axis in (X, Y):
+                s.v[k, axis] = start[k, axis] + (s.v[k, axis] - start[k, axis]) * 2 * LONGEST_MOVE / moved
     make_room(s.v, s.closed)
