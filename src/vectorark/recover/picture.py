@@ -47,7 +47,7 @@ class Picture(NamedTuple):
     @property
     def tolerance(self) -> float:
         """How far writing may move an edge, in frame units."""
-        return min(self.doubt * FRAME / (max(self.size) * self.scale), 0.2)
+        return min(max(1.5 * self.doubt * FRAME / (max(self.size) * self.scale), 0.07), 0.2)
 
     @property
     def blurs(self) -> Array:

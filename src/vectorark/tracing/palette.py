@@ -21,7 +21,7 @@ def with_palette(regions: Regions, picture: Picture, zoom: int) -> Regions:
     widths = np.minimum(2 * areas / perimeters, areas) / zoom
     shown = np.clip(widths / (2.0 + 2.0 * picture.blur), MOST_FADED, 1.0)
     noise = min(picture.noise / NOISY, 2)
-    slack = 2.0 + 2.0 * noise + (10.0 + 40.0 * noise) / np.maximum(widths, 1.0)
+    slack = 2.0 + 1.5 * noise + (10.0 + 16.0 * noise) / np.maximum(widths, 1.0)
     to_planes = (np.sqrt(picture.trust)[:, None] * TO_PLANES).T
     order = np.argsort(-areas * widths**2, kind="stable")
     leaders = _leaders(colours @ to_planes, around / perimeters[:, None] @ to_planes, shown, slack, order)

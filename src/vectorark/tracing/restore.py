@@ -16,7 +16,7 @@ from vectorark.recover.picture import FROM_PLANES, Picture, to_planes
 ROUNDS = 14
 ENOUGH_SIDE = 200  # a smaller picture is enlarged
 MAX_ZOOM = 8
-STIFFNESS = 0.08  # how strongly u is held to its shrunken gradient
+STIFFNESS = 0.05  # how strongly u is held to its shrunken gradient
 LEAST_STEP, NOISE_STEP = 14.0, 10.0  # a gradient below the sum, with noise in levels, shrinks to nothing
 CONCAVITY = 0.6
 

@@ -7,6 +7,7 @@ them apart: so much for a shape, and so much for each pixel of boundary (Mumford
 import math
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from vectorark.kernels import Array, inner, kernel
@@ -19,6 +20,7 @@ from vectorark.recover.picture import NOISY, TO_PLANES, Picture
 MAX_REGIONS, MAX_BOUNDARY = 3000, 240_000  # prices rise until a picture is within both
 SOFT_PRICE = 12.0  # times the price, for a boundary that only cuts a gradient in two
 HAIRLINE, FAINT = 1.25, 22.0  # a narrower region, with less contrast, is a renderer's seam or ringing
+SPECK_AREA, SPECK_ERROR = 5, 70_000  # the tip of a fine wedge breaks up into regions that are less than both
 SEAM = 0.26  # two shapes that only meet let up to a quarter of the page through
 WAVERING = 0.1  # a thin line's colour wavers, so the difference between two parts of it counts this little
 
@@ -32,6 +34,7 @@ class Prices(NamedTuple):
     shape: float
     boundary: float
     blend_width: float  # a narrower region, in a blend of its neighbours' colours, is only their soft edge
+    blend_slack: float  # how far it may be from a blend, as a share of their contrast
 
 
 class Regions(NamedTuple):
@@ -44,12 +47,14 @@ class Regions(NamedTuple):
 def segment(rgba: Array, picture: Picture, zoom: int) -> Regions:
     height, width = rgba.shape[:2]
     page = _commonest_on_rim(packed(rgba))
-    starts, colours = find_runs(sharpened(np.pad(packed(rgba), 1, constant_values=page))[1:-1, 1:-1].copy())
+    sharp = sharpened(np.pad(packed(rgba), 1, constant_values=page))[1:-1, 1:-1].copy()
+    starts, colours = find_runs(sharp)
     parents, areas, borders = join_runs(starts, colours, width)
     to_planes = np.sqrt(picture.trust)[:, None] * TO_PLANES
     sums = _sums(parents, np.diff(starts), colours.view(np.uint8).reshape(-1, 4) @ to_planes.T)
     page_planes, noise = to_planes @ np.array([page]).view(np.uint8), min(picture.noise / NOISY, 3)
-    prices = Prices((4000 + 6000 * noise) * zoom, (40 + 160 * noise) * zoom, (1.4 + 0.5 * picture.blur) * zoom**0.6)
+    blends = (1.4 + 0.5 * picture.blur) * zoom**0.6, 0.05 + 0.12 * min(noise, 1)
+    prices = Prices((4000 + 6000 * noise) * zoom, (40 + 160 * noise) * zoom, *blends)
     level, limit = 1 / 64, 1 / (1 + noise)
     while True:
         borders = _merge(parents, areas, sums, borders, page_planes, prices, level)
@@ -58,11 +63,33 @@ def segment(rgba: Array, picture: Picture, zoom: int) -> Regions:
             break
         level *= 4 if level < 1 else 1.5
     labels, numbered_areas = number_regions(starts, parents, areas)
-    numbers, roots = labels[starts[:-1]], np.flatnonzero(parents == np.arange(len(parents)))
-    means = np.empty((regions, 4))
-    means[numbers[roots]] = sums[roots] / areas[roots, None] @ np.linalg.inv(to_planes).T
-    borders[:, :2] = numbers[borders[:, :2]]
-    return Regions(labels.reshape(height, width), means.clip(0, 255), numbered_areas, borders)
+    borders[:, :2] = labels[starts[borders[:, :2]]]
+    labels = labels.reshape(height, width)
+    inner_colours = _inner_colours(sharp.view(np.uint8).reshape(rgba.shape), labels, _depths(labels) / zoom, regions)
+    return Regions(labels, inner_colours, numbered_areas, borders)
+
+
+def _depths(labels: Array) -> Array:
+    """Each pixel's distance from the nearest that touches another region."""
+    inside = np.ones(labels.shape, np.uint8)
+    for before, after in ((np.s_[:-1], np.s_[1:]), (np.s_[:, :-1], np.s_[:, 1:])):
+        same = labels[before] == labels[after]
+        inside[before] &= same
+        inside[after] &= same
+    return cv2.distanceTransform(inside, cv2.DIST_L2, 3)
+
+
+@kernel
+def _inner_colours(rgba: Array, labels: Array, depths: Array, regions: int) -> Array:
+    """Mean colours that lean on each region's broadest parts, where blur has faded it least."""
+    colours, weights = np.zeros((regions, 4)), np.zeros((regions, 1))
+    for y in range(labels.shape[0]):
+        for x in range(labels.shape[1]):
+            weight = (0.3 + min(depths[y, x], 3.0)) ** 4
+            weights[labels[y, x], 0] += weight
+            for c in range(4):
+                colours[labels[y, x], c] += weight * rgba[y, x, c]
+    return colours / weights
 
 
 def rim_of(image: Array) -> Array:
@@ -93,15 +120,15 @@ def _apart(sums: Array, areas: Array, a: int, b: int) -> float:
 
 
 @inner
-def _is_blend(sums: Array, areas: Array, region: int, a: int, b: int, page: Array, leak: float, faint: float) -> bool:
-    """Whether the region's colour is near one between a's and b's, through which the share `leak` of the page shows."""
+def _off_blend(sums: Array, areas: Array, region: int, a: int, b: int, page: Array, leak: float) -> float:
+    """How far the region's colour is from any between a's and b's, through which the share `leak` of the page shows."""
     span = along = off = 0.0
     for c in range(4):
         colour = (sums[region, c] / areas[region] - leak * page[c]) / (1 - leak) - sums[a, c] / areas[a]
         way = sums[b, c] / areas[b] - sums[a, c] / areas[a]
         span, along, off = span + way * way, along + colour * way, off + colour * colour
     t = min(max(along / (span + 1e-9), 0.0), 1.0)
-    return off - 2 * t * along + t * t * span < (0.2 * math.sqrt(span) + faint) ** 2
+    return math.sqrt(abs(off - 2 * t * along + t * t * span))
 
 
 @inner
@@ -142,11 +169,14 @@ def _survey(survey: Array, areas: Array, sums: Array, borders: Array, prices: Pr
 
 
 @inner
-def _absorber(survey: Array, areas: Array, sums: Array, region: int, page: Array) -> int:
+def _absorber(survey: Array, areas: Array, sums: Array, region: int, page: Array, prices: Prices) -> int:
     """The neighbour that a narrow region is only the soft edge of, or a seam beside; −1 if it is a line of its own."""
     a, b, hairline = survey[region].first, survey[region].second, survey[region].width < HAIRLINE
+    slack = prices.blend_slack * math.sqrt(_apart(sums, areas, a, b)) + FAINT * hairline
+    if areas[region] < SPECK_AREA:
+        slack = max(slack, math.sqrt(SPECK_ERROR / areas[region]))
     for step in range(5 if hairline else 1):
-        if _is_blend(sums, areas, region, a, b, page, SEAM * step / 4, FAINT * hairline):
+        if _off_blend(sums, areas, region, a, b, page, SEAM * step / 4) < slack:
             return a if _apart(sums, areas, region, a) <= _apart(sums, areas, region, b) else b
     return -1
 
@@ -169,7 +199,7 @@ def _merge(
                     continue
                 source = np.int64(r)  # of the colour that is added: a soft edge says nothing of its neighbour's
                 if other < 0 and level >= 0.25 and survey[r].width < prices.blend_width:
-                    other = source = _absorber(survey, areas, sums, r, page)
+                    other = source = _absorber(survey, areas, sums, r, page, prices)
                 if other >= 0 and parents[other] == other:
                     for c in range(4):
                         sums[other, c] += sums[source, c] / areas[source] * areas[r]

@@ -1,5 +1,6 @@
 """Which region lies over which. Each boundary is drawn once, by the upper of its two regions."""
 
+import cv2
 import numpy as np
 
 from vectorark.kernels import Array
@@ -19,9 +20,12 @@ def page_colour(regions: Regions) -> Array:
 
 
 def ranks_of(regions: Regions, loops: Loops, page: Array) -> Array:
-    """Whatever encloses more lies lower. Translucent regions can hide nothing, so they lie lowest."""
-    enclosed = np.bincount(loops.regions, loops.areas.clip(0), len(regions.areas))
-    order = np.lexsort((-enclosed, regions.colours[:, 3] > 254.5))
+    """The larger a region's convex hull, the lower it lies. Translucent regions hide nothing, so they lie lowest."""
+    hulls = np.zeros(len(regions.areas))
+    for loop in np.flatnonzero(loops.areas > 0):
+        pixels = np.ascontiguousarray(loops.cracks[loops.starts[loop] : loops.starts[loop + 1], :2])
+        hulls[loops.regions[loop]] += max(cv2.contourArea(cv2.convexHull(pixels)), loops.areas[loop])
+    order = np.lexsort((-hulls, regions.colours[:, 3] > 254.5))
     return np.where(_shows_page(regions, page), PAGE, np.argsort(order) + 1)
 
 

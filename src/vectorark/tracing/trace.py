@@ -17,7 +17,7 @@ from vectorark.tracing.restore import restored
 from vectorark.tracing.segment import Regions, segment
 from vectorark.tracing.stacking import PAGE, page_colour, ranks_of
 
-DOUBTS = 3.0  # the tolerance of the fit, in the picture's doubts
+DOUBTS = 2.2  # the tolerance of the fit, in the picture's doubts
 FINEST = 0.13  # frame units; a large picture is not followed more closely, apart from its small parts
 
 
