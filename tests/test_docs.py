@@ -19,6 +19,12 @@ def test_the_api_example_runs():
     assert vectorark.validate_polygons(names["text"]) == []
 
 
+def test_the_example_of_vectorizing_runs():
+    names = {}
+    exec(block("vectorize.md", "python"), names)
+    assert names["svg"].count("/>") == 1
+
+
 def test_the_example_of_the_normal_form_is_its_own_normal_form():
     svg = block("formats.md", "xml")
     assert vectorark.to_svg(vectorark.normalise(svg)) == svg

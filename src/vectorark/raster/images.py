@@ -99,7 +99,7 @@ def _decoding(name: str) -> Iterator[None]:
     except Image.DecompressionBombError:
         raise Rejected(Reason.TOO_LARGE, f"it has more than {MAX_PIXELS:,} pixels") from None
     except _DAMAGE as error:
-        cause = "its header cannot be read" if isinstance(error, Image.UnidentifiedImageError) else error
+        cause = "a broken or rare kind of header" if isinstance(error, Image.UnidentifiedImageError) else error
         raise Rejected(Reason.UNREADABLE, f"the {name} is damaged or cut short: {cause}") from None
 
 

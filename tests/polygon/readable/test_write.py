@@ -220,6 +220,7 @@ BIG_WRITTEN = '<rect x="10" y="10" width="80" height="80" fill="#f00"/>'
     [
         [box(20, 20, 30, 30), BIG],
         [BIG, BIG],
+        [BIG, (box(20, 20, 30, 30), paint((0, 0, 0, 1), (0, 0, 0, 2), 4))],
         [BIG, (box(20, 20, 30, 30), paint(RED))],
         [BIG, (box(20, 20, 30, 30), paint((255, 0, 0, 90)))],
         [BIG, (box(20, 20, 30, 30), paint(CLEAR, BLUE, 0))],

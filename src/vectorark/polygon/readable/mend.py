@@ -10,6 +10,7 @@ from vectorark.svg.drawing import ROUND
 from vectorark.svg.geometry.cubic import turn_between
 
 FURTHEST = 1e6  # frame units
+_FAINTEST = 3  # of 255; a lower alpha cannot be seen
 _LEAST_CORNER = math.radians(25)
 
 
@@ -18,7 +19,8 @@ def mended(polygons: Polygons, paints: Array, tolerance: float) -> tuple[Polygon
     lost = np.append(0, np.cumsum(~(np.abs(polygons.vertices) < FURTHEST).all(axis=1)))[polygons.contour_starts]
     polygons = with_contours(polygons, (np.diff(lost) == 0) & (np.diff(polygons.contour_starts) > 0))
     paints = paints.copy()
-    unstroked = ~((paints["width"] > 0) & (paints["width"] < FURTHEST) & (paints["stroke"][:, 3] > 0))
+    paints["fill"][paints["fill"][:, 3] < _FAINTEST] = 0
+    unstroked = ~((paints["width"] > 0) & (paints["width"] < FURTHEST) & (paints["stroke"][:, 3] >= _FAINTEST))
     paints["stroke"][unstroked], paints["width"][unstroked], paints["join"][unstroked] = 0, 0, ROUND
     paints["miter_limit"] = np.where(paints["miter_limit"] >= 1, np.minimum(paints["miter_limit"], FURTHEST), 4)
     # Sharpening a stroke's corner would bring out its join.
