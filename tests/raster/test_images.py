@@ -160,6 +160,12 @@ def test_a_cmyk_profile_whose_black_ink_is_grey():
     assert image[0, 0] == pytest.approx([119, 119, 119, 255], abs=2)
 
 
+def test_rare_modes():
+    lab = saved(Image.new("RGB", (1, 1), (200, 100, 50)).convert("LAB"), "tiff")
+    assert read_image(lab)[0, 0] == pytest.approx([200, 100, 50, 255], abs=2)
+    assert read_image(Image.new("La", (1, 1), (60, 128)))[0, 0].tolist() == [60, 60, 60, 128]
+
+
 def test_the_content_decides_and_not_the_name(tmp_path):
     (tmp_path / "a.jpg").write_bytes(saved(RGBA))
     assert (read_image(tmp_path / "a.jpg") == read_image(str(tmp_path / "a.jpg"))).all()

@@ -46,6 +46,7 @@ _NOT_READ = {
     "a web page": rb"(?i).*<(!doctype )?html",
     "SVG already; `vectorark convert` takes those": rb".*<svg",
 }
+_BY_WAY_OF = {"LAB": "RGB", "La": "LA"}  # modes that Pillow cannot take straight to RGBA
 _DAMAGE = (OSError, SyntaxError, ValueError, EOFError, RuntimeError, IndexError, TypeError, struct.error)
 
 
@@ -184,6 +185,8 @@ def _straight(band: Image.Image, key: Any, to_srgb: ImageCms.ImageCmsTransform |
         band = Image.fromarray(_to_8_bits(deep))
         if key is not None:
             band.putalpha(Image.fromarray(deep != key))
+    elif band.mode in _BY_WAY_OF:
+        band = band.convert(_BY_WAY_OF[band.mode])
     elif key is not None:
         band.info["transparency"] = key
     rgba = band.convert("RGBA")

@@ -246,9 +246,10 @@ def test_a_covered_hole_or_stroke_is_dropped():
         [box(20, 20, 30, 30), (BIG[0], paint((255, 0, 0, 254)))],
         [BIG, box(20, 20.01, 80, 20.04), box(20.01, 30, 20.04, 80)],
         [BIG, (box(0, 0, 50.5, 100), paint(BLUE)), box(50.5, 0, 100, 100)],
+        [f"{box(0, 0, 9, 9)};{box(20, 20, 60, 60)}", box(20, 20, 60, 60)],
         [BIG, (box(20, 20, 60, 60), paint(BLUE)), (box(30, 30, 40, 40), paint(RED))],
     ],
-    ids=["under glass", "hairlines", "under a seam", "the colour of a lower layer"],
+    ids=["under glass", "hairlines", "under a seam", "over a dropped contour", "the colour of a lower layer"],
 )
 def test_what_barely_shows_is_kept(shapes):
     assert len(written(*shapes)) == len(shapes)

@@ -26,7 +26,7 @@ class _Grid(NamedTuple):
     top: Array  # the highest opaque layer on each sample
     sealed: Array  # the highest that has the four samples around it too
     marks: Array  # scratch: the last region that was marked on it
-    colours: Array  # 1 + the RGB that is painted so far, or 0 where that is clear or a blend
+    colours: Array  # 1 + the RGB that is painted so far, or 0 where that is clear, a blend or not known
 
 
 def seen(drawing: Drawing, page: Box) -> tuple[Array, Array]:
@@ -143,4 +143,7 @@ def _judge(geometry: Geometry, paints: Array, alone: Geometry, paints_alone: Arr
                 # The colour under a stroke may be this contour's own fill, so it does not count.
                 needed[contour] = sliver or _shows(own, 2 * shape + 2, -1 if stroke else colour, mark, grid)
         _fill(grid.colours, runs, colour if rgba[3] == 255 else 0)
+        for contour in range(first, last):
+            if not needed[contour]:  # what covers it must not be dropped for having its colour
+                _fill(grid.colours, _region(alone, contour, paints_alone, stroke, grid)[0], 0)
     return shown, needed
