@@ -1,6 +1,6 @@
 """Which rule picks the best candidate, judged against the clean original.
 
-python benchmarks/best_of_n.py CORPUS.zip... [--files 6] [--samples 5] [--table FILE.npy]
+python benchmarks/best_of_n.py CORPUS.zip... [--files 7] [--samples 5] [--table FILE.npy]
 
 The samples are not a model's. They are the true polygons with faults of the kinds that models make, and then go the
 way of a model's samples: recovery, placing and refinement. A table that exists is reported again without measuring.
@@ -39,7 +39,7 @@ from vectorark.tracing.trace import trace
 MAX_TOKENS = 8192
 # What a rule sees, then how the candidate compares with the clean original.
 SIMILARITY, ERROR, SIZE, SSIM, MSE, DINO, SEGMENTS = range(7)
-TRIED = [Rule(1, 0, 0), *(Rule(dino, 1, size) for dino in (0, 0.5, 1) for size in (0, 0.25, 0.5, 1))]
+TRIED = [Rule(1, 0, 0), *(Rule(dino, 1, size) for dino in (0, 1) for size in (0, 0.5, 1))]
 
 
 def faulty(text, rng):
@@ -112,7 +112,7 @@ def picked(cases, rule):
 def report(cases):
     """The last column is the gain in SSIM over the paper's rule, with its standard error."""
     paper = picked(cases, RULES["dino"])
-    named = {f"dino {rule.dino:<3} error {rule.error} size {rule.size}": picked(cases, rule) for rule in TRIED}
+    named = {f"dino {rule.dino} error {rule.error} size {rule.size}": picked(cases, rule) for rule in TRIED}
     for name, rows in ({"first": cases[:, 0]} | named).items():
         means, gain = rows.mean(axis=0), rows[:, SSIM] - paper[:, SSIM]
         print(
@@ -124,7 +124,7 @@ def report(cases):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="+", type=Path)
-    parser.add_argument("--files", type=int, default=6, help="from each corpus")
+    parser.add_argument("--files", type=int, default=7, help="from each corpus")
     parser.add_argument("--samples", type=int, default=5)
     parser.add_argument("--table", type=Path, help="a .npy file that keeps the measurements")
     arguments = parser.parse_args()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from vectorark.inference.options import DEFAULT_SAMPLES
+from vectorark.inference.options import DEFAULT_RULE, DEFAULT_SAMPLES
 from vectorark.polygon.polygonise import polygonise
 from vectorark.polygon.rounded import write_rounded
 from vectorark.polygon.text import parse_polygons
@@ -77,11 +77,14 @@ def vectorize(
     samples: int = DEFAULT_SAMPLES,
     model_only: bool = False,
     seed: int = 0,
+    choose: str = DEFAULT_RULE,
 ) -> str:
     """Editable SVG for an image: a file's bytes or path, a Pillow image or an array. Raises `Rejected`.
 
-    With a checkpoint's folder as `model`, its samples compete with the model-free result.
+    With a checkpoint's folder as `model`, its samples compete with the model-free result. `choose` picks the winner:
+    "pixels" by error and size, "dino" by the paper's rule, or "both".
     """
     from vectorark.inference.vectorize import vectorize_picture
 
-    return vectorize_picture(read_image(image), None if model is None else Path(model), samples, model_only, seed).svg
+    checkpoint = None if model is None else Path(model)
+    return vectorize_picture(read_image(image), checkpoint, samples, model_only, seed, choose).svg

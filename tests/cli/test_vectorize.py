@@ -14,6 +14,7 @@ import vectorark
 from vectorark.cli import main
 from vectorark.model import extra
 from vectorark.svg.reference import render_page
+from vectorark.tables.errors import BuildError
 
 SVG = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 96 64">
 <circle cx="30" cy="32" r="20" fill="red"/><rect x="60" y="12" width="24" height="40" fill="blue"/></svg>"""
@@ -67,6 +68,7 @@ def test_a_folder_with_bad_files_and_one_stem_twice(icon, tmp_path):
     ("options", "words"),
     [
         (["--model-only"], "--model-only needs --model"),
+        (["--choose", "dino"], "--choose needs --model"),
         (["--samples", "8"], "--samples needs --model"),
         (["--model", "in", "--samples", "0"], "not in the range"),
         (["--model", "gone"], "does not exist"),
@@ -105,6 +107,16 @@ def test_the_winner_is_named_when_there_is_a_model(icon, tmp_path):
     result = run("in", "--model", "model", "--samples", "2")
     assert (result.exit_code, result.stdout) == (0, "in/a.png -> out/a.svg: model-free\n")
     assert "model-free -->" in (tmp_path / "out/a.svg").read_text()
+
+
+def test_the_papers_rule_stops_if_dino_cannot_be_had(icon, tmp_path):
+    from vectorark.model.params import TrainParams
+    from vectorark.model.tiny import build_tiny
+
+    build_tiny(TrainParams(layers=1)).save(tmp_path / "model", {"longest_target": 40})
+    (tmp_path / "facebook/dinov2-base").mkdir(parents=True)  # a folder of that name stands before the hub
+    with pytest.raises(BuildError, match="facebook/dinov2-base cannot be loaded"):
+        vectorark.vectorize(icon, "model", samples=1, choose="dino")
 
 
 def test_an_interrupt_does_not_wait_for_the_file_in_hand(tmp_path):

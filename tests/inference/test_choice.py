@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from vectorark.inference.choice import best_of, pixel_error
+from vectorark.inference.choice import best_of, costs, pixel_error
 from vectorark.inference.options import DEFAULT_RULE, RULES
 from vectorark.polygon.text import parse_polygons
 from vectorark.recover.candidate import Candidate
@@ -40,6 +40,15 @@ def test_by_default_the_smaller_of_two_like_drawings_wins_and_then_the_first():
     picture = white_disc()
     padded = f"{DISC}\n20,20,-1 30,20,-1 30,30,-1"
     assert best_of(candidates(picture, padded, DISC, DISC), picture, RULES[DEFAULT_RULE], "facebook/dinov2-small") == 1
+
+
+def test_size_never_elects_an_empty_page_over_a_poster_of_a_photograph():
+    errors, sizes = np.array([0.06, 0.011, 0.01]), np.array([4, 3000, 5000])
+    assert costs(np.ones(3), errors, sizes, RULES[DEFAULT_RULE]).argmin() == 1
+
+
+def test_the_papers_rule_heeds_similarity_alone():
+    assert costs(np.array([0.99, 0.991]), np.array([0, 0.1]), np.array([4, 900]), RULES["dino"]).argmin() == 1
 
 
 def test_the_inputs_blur_is_not_held_against_a_candidate():

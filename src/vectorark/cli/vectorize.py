@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 from click.core import ParameterSource
 
 from vectorark.cli.files import Load, Output, cores, process_files
-from vectorark.inference.options import DEFAULT_SAMPLES, MAX_SAMPLES
+from vectorark.inference.options import DEFAULT_RULE, DEFAULT_SAMPLES, MAX_SAMPLES, RULES
 from vectorark.model.extra import require_train_extra
 from vectorark.tables.errors import BuildError
 
@@ -40,20 +41,27 @@ _COPIES_OF_WEIGHTS = 4  # mapped from the file, and widened from 16 bits to 32
 )
 @click.option("--model-only", is_flag=True, help="Leave the model-free result out.")
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True, help="Seeds the samples.")
-def vectorize(paths: Sequence[Path], out: Path, model: Path | None, samples: int, model_only: bool, seed: int) -> None:
+@click.option(
+    "--choose",
+    type=click.Choice(list(RULES)),
+    default=DEFAULT_RULE,
+    show_default=True,
+    help="Pick the winner by pixel error and size, by DINO as the paper does (a 350 MB download), or by both.",
+)
+def vectorize(paths: Sequence[Path], out: Path, model: Path | None, samples: int, **options: Any) -> None:
     """Turn images, or folders of them, into editable SVG.
 
     Each result is STEM.svg, on a page of its image's size. No model is needed.
     """
     if model is None:
-        for name in ("samples", "model_only"):
+        for name in ("samples", "model_only", "choose"):
             if click.get_current_context().get_parameter_source(name) is not ParameterSource.DEFAULT:
                 raise click.UsageError(f"--{name.replace('_', '-')} needs --model")
     try:
         load, threads = _WITHOUT_MODEL if model is None else _with_model(model, samples), cores()
     except BuildError as error:
         raise click.ClickException(str(error)) from None
-    process_files(partial(_vectorize, model, samples, model_only, seed, threads), paths, SUFFIXES, out, ".svg", load)
+    process_files(partial(_vectorize, model, samples, options, threads), paths, SUFFIXES, out, ".svg", load)
 
 
 def _with_model(checkpoint: Path, samples: int) -> Load:
@@ -73,14 +81,16 @@ def _with_model(checkpoint: Path, samples: int) -> Load:
     )
 
 
-def _vectorize(model: Path | None, samples: int, model_only: bool, seed: int, threads: int, file: Path) -> Output:
+def _vectorize(model: Path | None, samples: int, options: dict[str, Any], threads: int, file: Path) -> Output:
     from vectorark.inference.vectorize import vectorize_picture
     from vectorark.raster.images import read_image
 
     rgba = read_image(file)
     if model is not None:
         import torch
+        from transformers.utils.logging import disable_progress_bar
 
+        disable_progress_bar()
         torch.set_num_threads(threads)
-    svg, winner = vectorize_picture(rgba, model, samples, model_only, seed)
+    svg, winner = vectorize_picture(rgba, model, samples, **options)
     return Output(svg.encode(), "" if model is None else winner)

@@ -13,10 +13,12 @@ from vectorark.raster.background import on_contrasting_page
 from vectorark.recover.candidate import Candidate
 from vectorark.recover.picture import Picture, rendered
 
-# Differences under these are not to be seen: two renderers' anti-aliasing differs by as much.
+# Added before the logarithm, so that ratios between differences too small to see decide nothing.
 ERROR_FLOOR = 2e-5
 DINO_FLOOR = 1e-3
 DINO_SIDE = 448
+# Of the least error. Where nothing fits well, as on a photograph, size alone would elect an empty page.
+MOST_ERROR = 1.5
 
 
 def best_of(candidates: Sequence[Candidate], picture: Picture, rule: Rule, dino: str = DINO) -> int:
@@ -30,11 +32,10 @@ def best_of(candidates: Sequence[Candidate], picture: Picture, rule: Rule, dino:
 
 
 def costs(similarities: Array, errors: Array, sizes: Array, rule: Rule) -> Array:
-    return (
-        rule.dino * np.log(1 - similarities + DINO_FLOOR)
-        + rule.error * np.log(errors + ERROR_FLOOR)
-        + rule.size * np.log(sizes + 1)
-    )
+    """Along the last axis. A rule that heeds the error rules out a candidate with far more than the best has."""
+    errors = errors + ERROR_FLOOR
+    cost = rule.dino * np.log(1 - similarities + DINO_FLOOR) + rule.error * np.log(errors) + rule.size * np.log1p(sizes)
+    return np.where(rule.error and errors > MOST_ERROR * errors.min(axis=-1, keepdims=True), np.inf, cost)
 
 
 def pixel_error(candidate: Candidate, picture: Picture) -> float:

@@ -14,5 +14,5 @@ class Rule(NamedTuple):
     size: float  # of the count of its lines and arcs
 
 
-RULES = {"pixels": Rule(0, 1, 0.5), "dino": Rule(1, 0, 0)}
+RULES = {"pixels": Rule(0, 1, 0.5), "dino": Rule(1, 0, 0), "both": Rule(1, 1, 0.5)}
 DEFAULT_RULE = "pixels"

@@ -9,7 +9,6 @@ from vectorark.inference.choice import best_of
 from vectorark.inference.options import DEFAULT_RULE, DEFAULT_SAMPLES, MAX_SAMPLES, RULES
 from vectorark.inference.placing import bare_page, model_input, place
 from vectorark.kernels import Array
-from vectorark.metrics.dino import DINO
 from vectorark.model.extra import require_train_extra
 from vectorark.polygon.readable.write import write_readable
 from vectorark.polygon.text import parse_polygons
@@ -36,9 +35,8 @@ def vectorize_picture(
     model_only: bool = False,
     seed: int = 0,
     choose: str = DEFAULT_RULE,
-    dino: str = DINO,
 ) -> Result:
-    """Vectorize uint8 premultiplied RGBA. `choose` names the rule that picks a candidate, and `dino` its encoder.
+    """Vectorize uint8 premultiplied RGBA. `choose` names the rule that picks a candidate.
 
     Raises `Rejected` if `model_only` leaves no candidate, and `BuildError` if a model cannot be loaded.
     """
@@ -54,7 +52,7 @@ def vectorize_picture(
                 raise
     named = sampled if model_only else {MODEL_FREE: trace(picture)} | sampled
     candidates = [refine(candidate, picture) for candidate in named.values()]
-    best = best_of(candidates, picture, RULES[choose], dino)
+    best = best_of(candidates, picture, RULES[choose])
     return _written(candidates[best], list(named)[best], picture)
 
 

@@ -1,5 +1,6 @@
 """DINO similarity, as OmniSVG, SVGenius, StarVector and SArena compute it. It needs the `train` extra."""
 
+import os
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -12,6 +13,9 @@ from vectorark.tables.errors import BuildError
 
 DINO = "facebook/dinov2-base"
 BATCH = 16
+
+# The hub's client reads this once, when it is imported, and loading a checkpoint may do that before DINO is needed.
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 
 def dino_features(pictures: Sequence[Array], name: str = DINO) -> Array:
