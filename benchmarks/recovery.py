@@ -1,50 +1,91 @@
-"""How well and how fast paints are recovered for the artist's own geometry.
+"""How well and how fast paint and order are recovered for the artist's own shapes, shuffled, as polygon text.
 
-python benchmarks/recovery.py CORPUS.zip... [--files 50]
+python benchmarks/recovery.py CORPUS.zip... [--rows 200] [--input white|transparent|damaged] [--jitter UNITS] [--worst N]
 """
 
 import argparse
 import random
 import time
-import zipfile
-from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
+import cv2
 import numpy as np
+from corpora import read_corpus
 
 from vectorark.metrics.fidelity import mse, ssim
-from vectorark.metrics.scores import picture_of
-from vectorark.recover.paint import recover_paints
+from vectorark.metrics.scores import SIZE, picture_of
+from vectorark.polygon.polygonise import polygonise
+from vectorark.polygon.rounded import write_rounded
+from vectorark.polygon.text import parse_polygons, write_polygons
+from vectorark.recover.recovery import recover
 from vectorark.rejection import Rejected
-from vectorark.svg.drawing import Drawing
 from vectorark.svg.frame import framed
+from vectorark.svg.geometry.rasterise import over
 from vectorark.svg.normalise import normalise
+from vectorark.svg.reference import render_svg
 from vectorark.svg.write import write_svg
 
 
-def measure(corpus: Path, files: int) -> Iterator[tuple[float, float, float]]:
-    with zipfile.ZipFile(corpus) as archive:
-        names = sorted(name for name in archive.namelist() if name.endswith(".svg"))
-        for name in random.Random(1).sample(names, min(files, len(names))):
-            try:
-                drawing = framed(normalise(archive.read(name)))
-            except Rejected:
-                continue
-            picture, start = picture_of(write_svg(drawing)), time.process_time()
-            paints = recover_paints(drawing.geometry, picture)
-            seconds = time.process_time() - start
-            recovered = picture_of(write_svg(Drawing(drawing.geometry, paints)))
-            yield ssim(picture, recovered), mse(picture, recovered), seconds
+def input_of(svg, kind):
+    rgba = render_svg(svg.encode(), 256 if kind == "damaged" else SIZE)
+    if kind == "transparent":
+        return rgba
+    rgb = over(rgba, (255, 255, 255))
+    if kind == "damaged":
+        bgr = cv2.GaussianBlur(rgb[..., ::-1], (0, 0), 1)
+        rgb = cv2.imdecode(cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, 70])[1], cv2.IMREAD_COLOR)[..., ::-1]
+    return cv2.cvtColor(rgb, cv2.COLOR_RGB2RGBA)
+
+
+def measure(data, kind, jitter):
+    """SSIM, MSE, the SSIM of the same polygons with their true paint and order, and seconds of CPU."""
+    drawing = framed(normalise(data))
+    svg, lines = write_svg(drawing), polygonise(drawing).text.splitlines()
+    if jitter:
+        rng = np.random.default_rng(0)
+        lines = [moved(line, rng.normal(0, jitter, 2)) for line in lines]
+    true = picture_of(write_rounded(parse_polygons("\n".join(lines)), drawing.paints))
+    random.Random(0).shuffle(lines)
+    polygons, rgba, reference = parse_polygons("\n".join(lines)), input_of(svg, kind), picture_of(svg)
+    start = time.process_time()
+    recovered = recover(polygons, rgba)
+    seconds = time.process_time() - start
+    picture = picture_of(write_rounded(*recovered))
+    return ssim(reference, picture), mse(reference, picture), ssim(reference, true), seconds
+
+
+def moved(line, offset):
+    polygons = parse_polygons(line)
+    polygons.vertices[:, :2] += offset
+    return write_polygons(polygons)
+
+
+def report(corpus, arguments):
+    rows = {}
+    for name, data in read_corpus(corpus, arguments.rows):
+        with suppress(Rejected):
+            if not rows:
+                measure(data, arguments.input, arguments.jitter)  # loads the kernels
+            rows[name] = measure(data, arguments.input, arguments.jitter)
+    similarities, errors, ceilings, seconds = np.array(list(rows.values())).T
+    print(
+        f"{corpus.stem}: {len(rows)} drawings, SSIM {similarities.mean():.4f} (least {similarities.min():.4f}; "
+        f"true paint {ceilings.mean():.4f}), MSE {errors.mean():.5f}, ms of CPU: mean {seconds.mean() * 1000:.0f}, "
+        f"99th percentile {np.quantile(seconds, 0.99) * 1000:.0f}, most {seconds.max() * 1000:.0f}"
+    )
+    for name in sorted(rows, key=lambda name: rows[name][0] - rows[name][2])[: arguments.worst]:
+        print(f"  {name}: SSIM {rows[name][0]:.4f}, true paint {rows[name][2]:.4f}")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="+", type=Path)
-    parser.add_argument("--files", type=int, default=50)
+    parser.add_argument("--rows", type=int, default=200)
+    parser.add_argument("--input", choices=["white", "transparent", "damaged"], default="white")
+    parser.add_argument("--jitter", type=float, default=0, help="move each shape at random, by this deviation")
+    parser.add_argument("--worst", type=int, default=0, help="name the files that lose most against their true paint")
     arguments = parser.parse_args()
+    cv2.setNumThreads(1)
     for corpus in arguments.corpora:
-        similarities, errors, seconds = np.array(list(measure(corpus, arguments.files))).T
-        print(
-            f"{corpus.stem}: {len(errors)} drawings, SSIM {similarities.mean():.4f}, MSE {errors.mean():.5f}, "
-            f"median {np.median(seconds) * 1000:.0f} ms of CPU"
-        )
+        report(corpus, arguments)

@@ -9,7 +9,7 @@ import numpy as np
 
 from vectorark.kernels import Array
 from vectorark.metrics.elements import Elements, as_file
-from vectorark.recover.layers import Box, Layer, ink_box, overlays, white_page
+from vectorark.metrics.layers import Box, Layer, ink_box, overlays, white_page
 from vectorark.svg.geometry.rasterise import over
 
 SIZE = 256

@@ -2,12 +2,14 @@
 
 from typing import NamedTuple
 
+import cv2
+
 from vectorark.kernels import Array
 from vectorark.metrics.scores import Score, picture_of, score_failure, score_svg
-from vectorark.polygon.rounded import to_geometry, write_rounded
+from vectorark.polygon.rounded import write_rounded
 from vectorark.polygon.text import parse_polygons
 from vectorark.raster.trace import TraceError, vtracer_svg
-from vectorark.recover.paint import recover_paints
+from vectorark.recover.recovery import recover
 
 
 class Case(NamedTuple):
@@ -48,7 +50,7 @@ def _score_polygons(picture: Array, text: str) -> Score:
         polygons = parse_polygons(text)
     except ValueError:
         return score_failure(picture, "malformed")
-    return score_svg(picture, write_rounded(polygons, recover_paints(to_geometry(polygons), picture)))
+    return score_svg(picture, write_rounded(*recover(polygons, cv2.cvtColor(picture, cv2.COLOR_RGB2RGBA))))
 
 
 def _score_vtracer(picture: Array) -> Score:
