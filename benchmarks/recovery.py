@@ -1,6 +1,6 @@
 """How well and how fast paint and order are recovered for the artist's own shapes, shuffled, as polygon text.
 
-python benchmarks/recovery.py CORPUS.zip... [--rows 200] [--input white|transparent|damaged] [--jitter UNITS] [--worst N]
+python benchmarks/recovery.py CORPUS.zip... [--rows 200] [--input white|transparent|damaged] [--jitter UNITS]
 """
 
 import argparse

@@ -85,7 +85,7 @@ def _sign(signatures: Array, left: int, top: int, fill: Array, stroke: Array, ke
 
 @kernel
 def _group(signatures: Array, rgba: Array, steepness: Array) -> tuple[Array, Array, Array]:
-    """Each pixel's cell; the same at each cell's first pixel, and −1 elsewhere; each cell's Σ RGBA, count and weight."""
+    """Each pixel's cell; the same at a cell's first pixel, −1 elsewhere; each cell's Σ RGBA, count and weight."""
     size = len(signatures)
     slots = 2 * size * size + 1
     table, known = np.full(slots, -1, np.int32), np.empty(size * size, np.int64)

@@ -1,7 +1,7 @@
 """How much of each pixel a shape would cover, within its own box."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -10,7 +10,8 @@ from vectorark.svg.drawing import FRAME, Geometry
 from vectorark.svg.geometry.bounds import ink_boxes
 from vectorark.svg.geometry.rasterise import paint_shapes
 
-FILL, STROKE = range(2)
+# Numba compiles a kernel anew for each plain constant that it is called with.
+FILL, STROKE = cast(tuple[int, int], np.arange(2))
 _LINES = 1024  # scan lines down the frame, at least
 
 

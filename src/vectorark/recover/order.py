@@ -25,13 +25,13 @@ def search_order(cells: Cells, stack: Stack) -> None:
     A component with too many orderings has only two tried: that order, and the largest shape first.
     """
     overlaps, areas = _overlaps(cells, stack)
-    shared = np.flatnonzero(np.diff(cells.starts) > 1)
+    shared = np.diff(cells.starts) > 1
     for component in _components(overlaps):
         mine = np.concatenate([cells.touched[cells.shape_starts[s] : cells.shape_starts[s + 1]] for s in component])
-        chosen, least, best = np.intersect1d(mine, shared), np.inf, component
+        chosen, least, best = np.unique(mine[shared[mine]]), np.inf, component
         for ordering in _candidates(component, overlaps, areas, cells.crowded):
             stack.heights[ordering] = component
-            if (error := cell_errors(cells, stack, chosen) @ cells.weights[chosen]) < least - TIE:
+            if (error := float(cell_errors(cells, stack, chosen) @ cells.weights[chosen])) < least - TIE:
                 least, best = error, ordering
         stack.heights[best] = component
 

@@ -36,7 +36,11 @@ def peel_stack(cells: Cells, bands: Array, lines: Array) -> Stack:
         gone = taken[parts]
         np.multiply.at(showing, owners[gone], 1 - covers[gone])
         parts, owners, covers = parts[~gone], owners[~gone], covers[~gone]
-    inks, depths = inks.reshape(count, 2, 4), depths.reshape(count, 2)
+    return _stack(inks.reshape(count, 2, 4), depths.reshape(count, 2), bands, lines)
+
+
+def _stack(inks: Array, depths: Array, bands: Array, lines: Array) -> Stack:
+    """A shape lies where its fill was taken off or, if it is a line whose fill never showed, its stroke."""
     inks[:, STROKE] = bands * lines[:, None]
     levels = np.where(lines & (inks[:, FILL, 3] == 0), depths[:, STROKE], depths[:, FILL])
     return Stack(np.argsort(np.argsort(-levels, kind="stable")).astype(float), inks)

@@ -30,6 +30,7 @@ from vectorark.svg.geometry.cubic import direction_at
 MIN_WIDTH = 0.1  # frame units
 _LONG_MITER = 10.0  # the limit that editors write; SVG's own is 4
 _TELLING = 0.15  # of what the pixels that a change of pen touches would gain, if all of them showed
+_SHARP = 0.7  # of an edge's rise lies between two pixels, somewhere in a sharp picture
 _CORNER = 0.97  # the cosine of the least turn at which joins differ
 
 
@@ -37,6 +38,12 @@ class _Trial(NamedTuple):
     paint: Array
     cover: Array
     error: float  # less that without the stroke
+
+
+def width_step(rgba: Array) -> float:
+    """In frame units. A blurred edge suits a mask that ends in mid-pixel best; a whole pixel a side cancels that."""
+    near, far = (cv2.morphologyEx(rgba, cv2.MORPH_GRADIENT, np.ones((side, side), np.uint8)).max() for side in (2, 7))
+    return (2 if near < _SHARP * far else 0.5) * FRAME / len(rgba)
 
 
 def shared_widths(widths: Array, lengths: Array, tolerance: float) -> Array:
@@ -48,13 +55,8 @@ def shared_widths(widths: Array, lengths: Array, tolerance: float) -> Array:
     return widths
 
 
-def fit_pen(
-    shape: Geometry, index: int, paint: Array, usual: float, measured: bool, cells: Cells, stack: Stack
-) -> Array:
-    """`paint`, an array of one record, with the best pen. `usual` is the width of the drawing's other strokes.
-
-    A width that the probes have `measured` is kept unless it is far out: blur misleads them less than it does MSE.
-    """
+def fit_pen(shape: Geometry, index: int, paint: Array, usual: float, step: float, cells: Cells, stack: Stack) -> Array:
+    """`paint`, an array of one record, with the best pen. `usual` is the width of most strokes in the drawing."""
     size, points = len(cells.labels), shape.segments.reshape(-1, 2)
     margin = MAX_WIDTH / 2 + 2 * max(paint["width"][0], usual)
     window = window_on(shape, np.append(points.min(axis=0) - margin, points.max(axis=0) + margin), size)
@@ -67,6 +69,7 @@ def fit_pen(
     pen = _Pen(paint, trial)
     if abs(usual - pen.width) > 0.05 * usual:
         pen.attempt(width=usual)
+    pen.walk_width(4 * FRAME / size)
     if not shape.closed.all():
         pen.attempt(cap=BUTT)
         pen.attempt(cap=SQUARE)
@@ -74,10 +77,7 @@ def fit_pen(
         if not pen.attempt(join=MITER):
             pen.attempt(join=BEVEL)
         pen.attempt(join=MITER, miter_limit=_LONG_MITER)
-    pixel = FRAME / size
-    pen.walk_width(2 * pixel)
-    if not measured or pen.width != paint["width"][0]:
-        pen.settle_width(pixel / 2)
+    pen.settle_width(step)
     return pen.best.paint
 
 

@@ -16,7 +16,7 @@ from vectorark.recover.modes import settle_colours
 from vectorark.recover.order import paint_order, search_order
 from vectorark.recover.page import page_colour
 from vectorark.recover.peel import peel_stack
-from vectorark.recover.pens import fit_pen, shared_widths
+from vectorark.recover.pens import fit_pen, shared_widths, width_step
 from vectorark.recover.restack import purify, restack
 from vectorark.recover.stack import Stack, cell_errors
 from vectorark.recover.strokes import Band, probe_stroke
@@ -52,9 +52,10 @@ def recover(polygons: Polygons, rgba: Array) -> tuple[Polygons, Array]:
     cells = cut_cells(masks, rgba, page)
     stack = _best_stack(cells, colours, lines)
     if stroked := np.flatnonzero(stack.inks[:, STROKE, 3]).tolist():
+        step = width_step(rgba)
         for index in stroked:
-            paint, measured = paints[index : index + 1], bands[index].support >= _LINE
-            paint[:] = fit_pen(shapes[index], index, paint, usual, measured, cells, stack)
+            paint = paints[index : index + 1]
+            paint[:] = fit_pen(shapes[index], index, paint, usual, step, cells, stack)
         lengths = np.array([np.count_nonzero(masks[index].stroke) for index in stroked])
         paints["width"][stroked] = shared_widths(paints["width"][stroked], lengths, _SAME_WIDTH * FRAME / len(rgba))
         for index in stroked:

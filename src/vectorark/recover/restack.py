@@ -15,6 +15,7 @@ _PLAIN_FILL = (3 / 255) ** 2  # what a fill must save at each of its pixels to b
 _SWEEPS = 6
 _WORK = 2e7  # pairs of layers that all the sweeps after the first may visit
 _OUTLIER = 3 * (8 / 255) ** 2  # |difference|² at which a cell's vote is halved
+_OFF_COLOUR = 3 * (48 / 255) ** 2
 _BLACK = (0.0, 0.0, 0.0, 1.0)
 
 # The gap that a shape is in, whether it must stay there, and whether its ink must be opaque.
@@ -97,6 +98,12 @@ def _set_ink(inks: Array, shape: int, part: int, ink: Colour) -> bool:
     return dot(change, change) > 3 * _PLAIN_FILL
 
 
+@inner
+def _doubt(ink: Colour, band: Colour) -> float:
+    """The price of an opaque stroke that is not of the colour that the probes saw: it may be another's blurred rim."""
+    return 3 * STROKE_GAIN if ink[3] == 1 and dot(minus(ink, band), minus(ink, band)) > _OFF_COLOUR else 0.0
+
+
 @kernel
 def _choose(
     cells: Cells, stack: Stack, shape: int, band: Colour, line: bool, gaps: Array, count: int, rules: Rules
@@ -104,19 +111,19 @@ def _choose(
     """A shape's best gap, fill and stroke. If any paint would make the picture worse, it gets none."""
     (now, _, opaque), old = rules, ink_of(stack.inks, shape, FILL)
     old, none = old if old[3] > 0 else _BLACK, minus(band, band)
-    fills, strokes = np.int64(FILL), np.int64(STROKE)  # not literals, each of which would compile its own `gather`
-    gap, fill, least, _ = _best_gap(gather(cells, stack, shape, fills, none, gaps, count), rules, old)
+    gap, fill, least, _ = _best_gap(gather(cells, stack, shape, FILL, none, gaps, count), rules, old)
     stroke, filled = none, least
     if band[3] > 0:
-        at, ink, stroked, area = _best_gap(gather(cells, stack, shape, strokes, none, gaps, count), rules, band)
+        at, ink, stroked, area = _best_gap(gather(cells, stack, shape, STROKE, none, gaps, count), rules, band)
+        stroked += _doubt(ink, band)
         if stroked < filled + (TIE if line else -TIE):
             gap, fill, stroke, least = at, none, ink, stroked
-        at, ink, both, inside = _best_gap(gather(cells, stack, shape, fills, band, gaps, count), rules, old)
+        at, ink, both, inside = _best_gap(gather(cells, stack, shape, FILL, band, gaps, count), rules, old)
         needs_stroke = filled - both > 3 * min(STROKE_GAIN, STROKE_GAIN / 20 + _PLAIN_STROKE * area)
         enough = stroked - TIE - 3 * _PLAIN_FILL * inside
         if needs_stroke and both < enough:
-            edge, both = best_ink(gather(cells, stack, shape, strokes, ink, gaps, count)[at], band, opaque)
-            if both < enough:
+            edge, both = best_ink(gather(cells, stack, shape, STROKE, ink, gaps, count)[at], band, opaque)
+            if both + _doubt(edge, band) < enough:
                 gap, fill, stroke, least = at, ink, edge, both
     return (now, none, none) if least > TIE else (gap, fill, stroke)
 

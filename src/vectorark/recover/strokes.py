@@ -15,6 +15,7 @@ MAX_WIDTH = 32.0  # frame units
 _QUORUM = 0.12  # of the probes
 _STEP = 0.5  # pixels along a normal
 _SAME_COLOUR = (28 / 255) ** 2  # |difference|²
+_RIPPLE = 10 / 255  # the slope, a pixel, that JPEG leaves inside a flat colour
 _SETTLED = 0.15  # an edge is over where its slope has fallen to this part of its steepest
 
 
@@ -58,7 +59,7 @@ def _edge(rgba: Array, x: float, y: float, dx: float, dy: float, profile: Array)
         profile[step] = math.sqrt(dot(change, change))
         slope = profile[step] - profile[step - 1]
         steepest = max(steepest, slope)
-        if profile[step - 1] ** 2 > _SAME_COLOUR and slope < _SETTLED * steepest:
+        if profile[step - 1] ** 2 > _SAME_COLOUR and steepest > _RIPPLE * _STEP and slope < _SETTLED * steepest:
             half, k = max(profile[step], profile[step - 1]) / 2, step - 1
             while profile[k - 1] > half:
                 k -= 1
