@@ -14,7 +14,7 @@ from vectorark.svg.drawing import FRAME, Drawing, Page
 from vectorark.svg.geometry.rasterise import paint_shapes
 
 MAX_SIDE = 1024
-MAX_BLUR = 1.6  # pixels; a blurrier picture loses nothing by being reduced
+MAX_BLUR, REDUCED_BLUR = 1.6, 0.7  # pixels; a blurrier picture loses nothing by being reduced
 MIN_SIDE = 96  # blur alone never reduces a picture below this
 JAGGED_BLUR, JAGGED_NOISE = 0.7, 1.5  # steps without anti-aliasing are smoothed by this much, and count as noise
 NOISY = 1.0  # levels; ordinary JPEG reaches this
@@ -70,7 +70,7 @@ def examine(rgba: Array) -> Picture:
     planes = to_planes(pixels)
     blur = edge_blur(planes, 0, 3)
     if blur > MAX_BLUR and max(pixels.shape) > MIN_SIDE:
-        scale *= max(1 / blur, MIN_SIDE / max(pixels.shape))
+        scale *= max(REDUCED_BLUR / blur, MIN_SIDE / max(pixels.shape))
         planes = to_planes(pixels := _reduced(rgba, scale))
         blur = edge_blur(planes, 0, 3)
     noise = noise_level(pixels)

@@ -78,14 +78,15 @@ def _hidden_marks(
     run: Array, before: Array | None, after: Array | None, rank: int, sheet: Sheet
 ) -> tuple[Array, Array]:
     """Marks along chords and, if those are many, along a curve just under the cover."""
+    margin = hidden.MARGIN + float(np.median(run[:, ALLOWED])) / 2  # the shape above may fall a little short
     if before is not None and after is not None:
         run = np.concatenate([before[-1:, :3], run, after[:1, :3]])
     deep = hidden.inset(run, sheet.cover, rank, hidden.DEEPEST * max(sheet.cover.shape))
-    shallow = hidden.inset(run, sheet.cover, rank, 1.5 * sheet.step)
+    shallow = hidden.inset(run, sheet.cover, rank, 1.5 * margin)
     if before is None:  # a hole whose whole edge is covered has no ends to keep in place
         deep[[0, -1]], shallow[[0, -1]] = deep[len(run) > 6 and 3], shallow[len(run) > 6 and 3]
         deep, shallow = deep[3:] if len(run) > 8 else deep, shallow[3:] if len(run) > 8 else shallow
-    straight = hidden.chords(deep, sheet.cover, rank)
+    straight = hidden.chords(deep, sheet.cover, rank, margin)
     if before is None:
         straight = np.concatenate([[[*deep[0, :2], hidden.MARGIN, MUST_TURN]], straight])
     elif len(straight) < FEW_CHORDS:

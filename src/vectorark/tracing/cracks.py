@@ -76,6 +76,21 @@ def _share(pixel: Array, own: Array, other: Array, metric: Array) -> tuple[float
     return min(max(along / span, 0.0), 1.0), span
 
 
+@inner
+def _steepest(rgba: Array, x: int, y: int, metric: Array) -> float:
+    """The greatest difference between a pixel and the eight around it. It is small where a gradient has been cut."""
+    most = 0.0
+    for row in range(max(y - 1, 0), min(y + 2, rgba.shape[0])):
+        for column in range(max(x - 1, 0), min(x + 2, rgba.shape[1])):
+            square = 0.0
+            for a in range(4):
+                for b in range(4):
+                    change = float(rgba[row, column, a]) - rgba[y, x, a], float(rgba[row, column, b]) - rgba[y, x, b]
+                    square += metric[a, b] * change[0] * change[1]
+            most = max(most, square)
+    return math.sqrt(most)
+
+
 @kernel
 def edge_points(cracks: Array, own: Array, colours: Array, rgba: Array, metric: Array) -> Array:
     """(x, y, contrast) for each crack. The last of `colours` is the page's.
@@ -91,7 +106,9 @@ def edge_points(cracks: Array, own: Array, colours: Array, rgba: Array, metric: 
         offset = (inside + outside - 1) / min(max(2 * (inside - outside), 0.4), 1.0)
         offset = 0.5 + min(max(offset, -REACH), REACH)
         points[i, 0], points[i, 1] = x + 0.5 + nx * offset, y + 0.5 + ny * offset
-        points[i, 2] = math.sqrt(span) if other != OFF_PAGE else 255.0
+        points[i, 2] = 255.0
+        if other != OFF_PAGE:
+            points[i, 2] = min(math.sqrt(span), 2 * _steepest(rgba, x, y, metric))
     return points
 
 

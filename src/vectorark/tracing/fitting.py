@@ -11,6 +11,7 @@ from vectorark.polygon.fit.residuals import System, measure_vertex, range_end, s
 from vectorark.polygon.fit.samples import MAY_JOIN, MUST_TURN, measure_samples
 from vectorark.polygon.fit.scaffold import Scaffold, build
 from vectorark.polygon.fit.shorten import without_idle_vertices
+from vectorark.recover.refinement.targets import tether
 from vectorark.svg.geometry.cubic import norm, turn_between
 from vectorark.tracing.corners import ALLOWED, ROLE, X, Y
 
@@ -78,4 +79,5 @@ def fit_marks(marks: Array, tolerance: float, system: System) -> Array:
         scaffold = prune(scaffold, system, price, tolerance)
         if not _tighten(scaffold, system):
             break
+    tether(scaffold, STRAY * marks[:n, ALLOWED].max() + 2 * tolerance)
     return without_idle_vertices(scaffold.v, n > 0)

@@ -12,7 +12,7 @@ from vectorark.polygon.fit.samples import MUST_TURN
 from vectorark.svg.geometry.cubic import norm
 from vectorark.tracing.corners import ALLOWED, ROLE, X, Y
 
-MARGIN = 0.6  # pixels between a hidden edge and any that shows
+MARGIN = 0.4  # pixels between a hidden edge and any that shows
 FREE_END = 2.5  # nearer than this to where it comes out, an edge needs no margin
 DEEPEST = 0.03  # of the picture's longer side
 LOOK_AHEAD = 700  # points
@@ -44,7 +44,7 @@ def inset(p: Array, cover: Array, rank: int, deepest: float) -> Array:
 
 
 @inner
-def _chord_state(q: Array, i: int, j: int, cover: Array, rank: int) -> int:
+def _chord_state(q: Array, i: int, j: int, cover: Array, rank: int, margin: float) -> int:
     dx, dy = q[j, X] - q[i, X], q[j, Y] - q[i, Y]
     length, state = norm(dx, dy) + 1e-9, SAFE
     follows = True
@@ -61,15 +61,15 @@ def _chord_state(q: Array, i: int, j: int, cover: Array, rank: int) -> int:
         if from_end > 1.0 and cover_at(cover, x, y) < rank:
             return EXPOSED
         if state == SAFE and from_end > FREE_END:
-            margin = min(MARGIN, 0.06 * from_end)
+            near = min(margin, 0.1 * margin * from_end)
             for corner in range(4):
-                if cover_at(cover, x + margin * (corner % 2 * 2 - 1), y + margin * (corner // 2 * 2 - 1)) <= rank:
+                if cover_at(cover, x + near * (corner % 2 * 2 - 1), y + near * (corner // 2 * 2 - 1)) <= rank:
                     state = CLOSE
     return state
 
 
 @kernel
-def chords(q: Array, cover: Array, rank: int) -> Array:
+def chords(q: Array, cover: Array, rank: int, margin: float) -> Array:
     """Marks at the ends of a few long chords of the inset points, without the two outer ends.
 
     A chord sweeps on until it would be seen, so it never jumps over a hole in the cover.
@@ -79,14 +79,14 @@ def chords(q: Array, cover: Array, rank: int) -> Array:
         best, j = i + 1, i + 1
         while j < min(len(q) - 1, i + LOOK_AHEAD):
             j = min(j + 2, len(q) - 1)
-            state = _chord_state(q, i, j, cover, rank)
+            state = _chord_state(q, i, j, cover, rank, margin)
             if state == EXPOSED:
                 break
             best = j if state == SAFE else best
         if best >= len(q) - 1:
             return marks[:n]
         i = best
-        marks[n, X], marks[n, Y], marks[n, ALLOWED], marks[n, ROLE] = q[i, X], q[i, Y], MARGIN / 2, MUST_TURN
+        marks[n, X], marks[n, Y], marks[n, ALLOWED], marks[n, ROLE] = q[i, X], q[i, Y], MARGIN, MUST_TURN
         n += 1
 
 

@@ -16,11 +16,13 @@ from vectorark.raster.pixels import packed
 from vectorark.raster.regions import find_runs, join_runs, number_regions
 from vectorark.raster.sharpen import sharpened
 from vectorark.recover.picture import NOISY, TO_PLANES, Picture
+from vectorark.tracing.rim import commonest_on_rim
 
 MAX_REGIONS, MAX_BOUNDARY = 3000, 240_000  # prices rise until a picture is within both
 SOFT_PRICE = 12.0  # times the price, for a boundary that only cuts a gradient in two
 HAIRLINE, FAINT = 1.25, 22.0  # a narrower region, with less contrast, is a renderer's seam or ringing
 SPECK_AREA, SPECK_ERROR = 5, 70_000  # the tip of a fine wedge breaks up into regions that are less than both
+OVERSHOOT = 0.12  # of an edge's contrast; resizing and sharpening leave a rim this far beyond either colour
 SEAM = 0.26  # two shapes that only meet let up to a quarter of the page through
 WAVERING = 0.1  # a thin line's colour wavers, so the difference between two parts of it counts this little
 
@@ -46,15 +48,15 @@ class Regions(NamedTuple):
 
 def segment(rgba: Array, picture: Picture, zoom: int) -> Regions:
     height, width = rgba.shape[:2]
-    page = _commonest_on_rim(packed(rgba))
-    sharp = sharpened(np.pad(packed(rgba), 1, constant_values=page))[1:-1, 1:-1].copy()
+    page = commonest_on_rim(rgba)
+    sharp = sharpened(np.pad(packed(rgba), 1, constant_values=page.view(np.uint32)))[1:-1, 1:-1].copy()
     starts, colours = find_runs(sharp)
     parents, areas, borders = join_runs(starts, colours, width)
     to_planes = np.sqrt(picture.trust)[:, None] * TO_PLANES
     sums = _sums(parents, np.diff(starts), colours.view(np.uint8).reshape(-1, 4) @ to_planes.T)
-    page_planes, noise = to_planes @ np.array([page]).view(np.uint8), min(picture.noise / NOISY, 3)
+    page_planes, noise = to_planes @ page, min(picture.noise / NOISY, 3)
     blends = (1.4 + 0.5 * picture.blur) * zoom**0.6, 0.05 + 0.12 * min(noise, 1)
-    prices = Prices((4000 + 6000 * noise) * zoom, (40 + 160 * noise) * zoom, *blends)
+    prices = Prices((4000 + 6000 * noise) * zoom**1.5, (40 + 160 * noise) * zoom, *blends)
     level, limit = 1 / 64, 1 / (1 + noise)
     while True:
         borders = _merge(parents, areas, sums, borders, page_planes, prices, level)
@@ -92,15 +94,6 @@ def _inner_colours(rgba: Array, labels: Array, depths: Array, regions: int) -> A
     return colours / weights
 
 
-def rim_of(image: Array) -> Array:
-    return np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
-
-
-def _commonest_on_rim(pixels: Array) -> np.uint32:
-    colours, counts = np.unique(rim_of(pixels), return_counts=True)
-    return colours[counts.argmax()]
-
-
 @kernel
 def _sums(parents: Array, lengths: Array, colours: Array) -> Array:
     sums = np.zeros((len(parents), 4))
@@ -127,7 +120,7 @@ def _off_blend(sums: Array, areas: Array, region: int, a: int, b: int, page: Arr
         colour = (sums[region, c] / areas[region] - leak * page[c]) / (1 - leak) - sums[a, c] / areas[a]
         way = sums[b, c] / areas[b] - sums[a, c] / areas[a]
         span, along, off = span + way * way, along + colour * way, off + colour * colour
-    t = min(max(along / (span + 1e-9), 0.0), 1.0)
+    t = min(max(along / (span + 1e-9), -OVERSHOOT), 1 + OVERSHOOT)
     return math.sqrt(abs(off - 2 * t * along + t * t * span))
 
 
@@ -186,9 +179,9 @@ def _merge(
     parents: Array, areas: Array, sums: Array, borders: Array, page: Array, prices: Prices, level: float
 ) -> Array:
     """In rounds, each region joins its best neighbour if that is larger. One that has grown waits a round."""
-    survey, merging = np.empty(len(parents), SURVEY), True
-    while merging:
-        borders, merging = pool_borders(parents, borders), False
+    survey, merged = np.empty(len(parents), SURVEY), len(borders)
+    while merged > len(borders) // 300:  # in a noisy picture, the last few are not worth a round
+        borders, merged = pool_borders(parents, borders), 0
         _survey(survey, areas, sums, borders, prices, level)
         for i in range(len(borders)):
             for r in (borders[i, 0], borders[i, 1]):
@@ -203,6 +196,6 @@ def _merge(
                 if other >= 0 and parents[other] == other:
                     for c in range(4):
                         sums[other, c] += sums[source, c] / areas[source] * areas[r]
-                    parents[r], survey[other].grown, merging = other, 1, True
+                    parents[r], survey[other].grown, merged = other, 1, merged + 1
                     areas[other] += areas[r]
-    return borders
+    return pool_borders(parents, borders)

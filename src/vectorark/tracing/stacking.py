@@ -5,7 +5,8 @@ import numpy as np
 
 from vectorark.kernels import Array
 from vectorark.tracing.cracks import Loops
-from vectorark.tracing.segment import Regions, rim_of
+from vectorark.tracing.rim import rim_of
+from vectorark.tracing.segment import Regions
 
 PAGE = 0  # the rank of all that is left unpainted, to show the page
 

@@ -18,6 +18,7 @@ from vectorark.tracing.segment import Regions, segment
 from vectorark.tracing.stacking import PAGE, page_colour, ranks_of
 
 DOUBTS = 2.2  # the tolerance of the fit, in the picture's doubts
+LOOSEST = 10  # times the tolerance, for the faintest boundaries
 FINEST = 0.13  # frame units; a large picture is not followed more closely, apart from its small parts
 
 
@@ -64,7 +65,8 @@ def _fit_regions(
         points = edge_points(cracks, colours[region], colours, rgba, metric)
         thickness = 2 * min(abs(area), regions.areas[region]) / len(cracks)
         tolerance = min(sheet.tolerance, max(0.15 * thickness, finest))
-        points[:, 2] = tolerance * np.hypot(1, weak / points[:, 2].clip(weak / 3))
+        points[:, 2] = tolerance * np.hypot(1, weak / points[:, 2].clip(weak / LOOSEST))
+        points[:, 2] = points[:, 2].clip(max=max(0.3 * thickness, 1.5 * tolerance))
         vertices = fit_loop(points, hides[cracks[:, OTHER]] > rank, rank, area < 0, sheet)
         if len(vertices) > 2:
             shapes[region].append(vertices)

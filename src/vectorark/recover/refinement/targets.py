@@ -4,7 +4,7 @@ import numpy as np
 
 from vectorark.kernels import Array, inner, kernel
 from vectorark.polygon.fit.refine import refine_window
-from vectorark.polygon.fit.residuals import WINDOW, System
+from vectorark.polygon.fit.residuals import WINDOW, System, range_end, sample_count
 from vectorark.polygon.fit.samples import WEIGHT
 from vectorark.polygon.fit.scaffold import Scaffold
 from vectorark.polygon.polygons import SHARP, D, X, Y, after, before, edge, make_room, reach
@@ -83,15 +83,44 @@ def aim(s: Scaffold, e: Evidence, shape: int, half_width: float, gain: float) ->
 @kernel
 def settle(s: Scaffold, system: System) -> None:
     """Fit all that is not fixed to the samples, in windows that overlap."""
-    count, low, start = len(s.v), 0, s.v.copy()
+    count, low = len(s.v), 0
     while True:
         refine_window(s, low, min(WINDOW, count if s.closed else count - low), system, PRICE)
         if count <= WINDOW or low + (WINDOW - 2 if s.closed else WINDOW) >= count:
             break
         low += WINDOW - 2
-    for k in range(count):  # where two edges meet at a fine angle, a small turn of either would throw the tip far
-        moved = norm(s.v[k, X] - start[k, X], s.v[k, Y] - start[k, Y])
-        if s.v[k, D] == SHARP and moved > 2 * LONGEST_MOVE:
-            for axis in (X, Y):
-                s.v[k, axis] = start[k, axis] + (s.v[k, axis] - start[k, axis]) * 2 * LONGEST_MOVE / moved
-    make_room(s.v, s.closed)
+    tether(s, 2 * LONGEST_MOVE)
+
+
+@inner
+def _nearest_sample(s: Scaffold, k: int, x: float, y: float) -> tuple[float, float]:
+    """The nearest point on the chords between the samples of vertex k and of the one before."""
+    p, count, best, least = s.p, sample_count(s), (x, y), np.inf
+    first = s.first[k - 1] if k else s.first[-1] - count if s.closed else 0
+    for i in range(first - s.closed, max(min(range_end(s, k), 2 * count if s.closed else count - 1), first + 1)):
+        a, b = i % count, (i + 1) % count
+        dx, dy = p[b, X] - p[a, X], p[b, Y] - p[a, Y]
+        t = min(max(((x - p[a, X]) * dx + (y - p[a, Y]) * dy) / (dx * dx + dy * dy + 1e-12), 0.0), 1.0)
+        distance = norm(p[a, X] + t * dx - x, p[a, Y] + t * dy - y)
+        if distance < least:
+            best, least = (p[a, X] + t * dx, p[a, Y] + t * dy), distance
+    return best
+
+
+@kernel
+def tether(s: Scaffold, limit: float) -> None:
+    """Draw back any tip that is further than `limit` from the samples.
+
+    The fit measures from the samples to the contour alone, so it cannot see a fine spike grow.
+    """
+    v = s.v
+    make_room(v, s.closed)
+    for k in range(len(v)):
+        (ux, uy, _), (wx, wy, _) = edge(v, before(k, len(v)), k), edge(v, k, after(k, len(v)))
+        inset = reach(v, k) / (2 + norm(ux + wx, uy + wy))
+        x, y = v[k, X] + (wx - ux) * inset, v[k, Y] + (wy - uy) * inset
+        to_x, to_y = _nearest_sample(s, k, x, y)
+        share = 1 - limit / (norm(to_x - x, to_y - y) + 1e-12)
+        if share > 0:
+            v[k, X], v[k, Y] = v[k, X] + (to_x - x) * share, v[k, Y] + (to_y - y) * share
+    make_room(v, s.closed)
