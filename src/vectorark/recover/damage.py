@@ -12,15 +12,20 @@ STRONG_EDGE = 40.0  # in planes' units
 TAIL = 0.015  # of an edge's steepest step; a smaller step is no longer part of it
 SHARP_VARIANCE = 1 / 6  # of the steps across an edge that is only anti-aliased
 LEAST_BLUR = 0.35  # anti-aliasing alone can measure this much
+SPREAD = 2.0  # one blur gives a median σ of less than this times that of the sharpest tenth of edges
 CALM = 24  # levels; the most that noise spans in three pixels by three
-LEAST_NOISE = 0.15
+LEAST_NOISE, MOST_NOISE = 0.15, 8.0
+RESTLESS = 0.97  # a picture with so large a share of edges is all noise
 
 
 def edge_blur(planes: Array, first: int, second: int) -> float:
     """The σ of a Gaussian blur in two of the planes, from the median variance of the steps across edges."""
     across = _edge_variances(planes, first, second), _edge_variances(cv2.transpose(planes), first, second)
     variances = np.concatenate(across)
-    sigma = math.sqrt(max(float(np.median(variances)) - SHARP_VARIANCE, 0.0)) if len(variances) else 0.0
+    if not len(variances):
+        return 0.0
+    sharpest, usual = np.sqrt((np.percentile(variances, (10, 50)) - SHARP_VARIANCE).clip(0))
+    sigma = float(min(usual, SPREAD * sharpest))  # shadows and glows are soft in a sharp picture too
     return sigma if sigma > LEAST_BLUR else 0.0
 
 
@@ -68,10 +73,12 @@ def noise_level(pixels: Array) -> float:
     spread = _largest(cv2.morphologyEx(pixels, cv2.MORPH_GRADIENT, square))
     edges = (spread > CALM).astype(np.uint8)
     near = cv2.dilate(edges, square, iterations=5) > cv2.dilate(edges, square)
+    if edges.mean() > RESTLESS and min(edges.shape) > 128:
+        return MOST_NOISE
     if near.sum() < 50:
         near = edges == 0
     departures = _largest(cv2.absdiff(pixels, cv2.medianBlur(pixels, 5)))[near]
-    level = float(np.minimum(departures, 8).mean()) if (departures > 0).sum() > 0.1 * len(departures) else 0.0
+    level = float(np.minimum(departures, MOST_NOISE).mean()) if (departures > 0).sum() > 0.1 * len(departures) else 0.0
     return level if level > LEAST_NOISE else 0.0
 
 

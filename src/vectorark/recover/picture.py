@@ -14,9 +14,10 @@ from vectorark.svg.drawing import FRAME, Drawing, Page
 from vectorark.svg.geometry.rasterise import paint_shapes
 
 MAX_SIDE = 1024
-MAX_BLUR, REDUCED_BLUR = 1.6, 0.7  # pixels; a blurrier picture loses nothing by being reduced
-MIN_SIDE = 96  # blur alone never reduces a picture below this
+MAX_BLUR, REDUCED_BLUR = 1.3, 0.5  # pixels; a blurrier picture loses nothing by being reduced
+MIN_SIDE = 48  # blur alone never reduces a picture below this
 JAGGED_BLUR, JAGGED_NOISE = 0.7, 1.5  # steps without anti-aliasing are smoothed by this much, and count as noise
+MISFIT = 0.7  # levels of noise for each pixel of blur, which is never quite Gaussian
 NOISY = 1.0  # levels; ordinary JPEG reaches this
 
 # RGBA to JPEG's luma and chroma, and alpha. Each is scaled so that distances are near those in RGBA.
@@ -62,31 +63,30 @@ class Picture(NamedTuple):
 
 def examine(rgba: Array) -> Picture:
     height, width = rgba.shape[:2]
-    scale = min(1.0, MAX_SIDE / max(width, height))
-    pixels = _reduced(rgba, scale)
+    pixels, scale = _reduced(rgba, min(1.0, MAX_SIDE / max(width, height)))
     if is_jagged(pixels):
         smooth = cv2.GaussianBlur(pixels, (0, 0), JAGGED_BLUR, borderType=cv2.BORDER_REFLECT)
         return Picture(smooth, scale, (width, height), JAGGED_BLUR, JAGGED_BLUR, JAGGED_NOISE)
     planes = to_planes(pixels)
     blur = edge_blur(planes, 0, 3)
-    if blur > MAX_BLUR and max(pixels.shape) > MIN_SIDE:
-        scale *= max(REDUCED_BLUR / blur, MIN_SIDE / max(pixels.shape))
-        planes = to_planes(pixels := _reduced(rgba, scale))
+    while blur > MAX_BLUR and max(pixels.shape) > MIN_SIDE + 1:  # a wide blur measures too narrow at first
+        pixels, scale = _reduced(rgba, scale * max(REDUCED_BLUR / blur, MIN_SIDE / max(pixels.shape)))
+        planes = to_planes(pixels)
         blur = edge_blur(planes, 0, 3)
     noise = noise_level(pixels)
     colour_blur = min(max(edge_blur(planes, 1, 2), blur), math.hypot(blur, 1.2)) if noise else blur
-    return Picture(pixels, scale, (width, height), blur, colour_blur, noise)
+    return Picture(pixels, scale, (width, height), blur, colour_blur, max(noise, MISFIT * blur))
 
 
-def _reduced(rgba: Array, scale: float) -> Array:
-    """Both axes shrink by exactly `scale`. The last row and column are repeated to fill a whole pixel."""
-    if scale == 1:
-        return np.ascontiguousarray(rgba)
-    height, width = (max(math.ceil(side * scale - 0.01), 1) for side in rgba.shape[:2])
-    if min(rgba.shape[:2]) * scale < 1:
-        return cv2.resize(rgba, (width, height), interpolation=cv2.INTER_AREA)
-    pixels = cv2.resize(rgba, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    return cv2.copyMakeBorder(pixels, 0, height - len(pixels), 0, width - pixels.shape[1], cv2.BORDER_REPLICATE)
+def _reduced(rgba: Array, most: float) -> tuple[Array, float]:
+    """The picture and its scale: `most`, or a little less if both sides then come nearer to whole pixels."""
+    if most == 1:
+        return np.ascontiguousarray(rgba), 1.0
+    longer, shorter = max(rgba.shape[:2]), min(rgba.shape[:2])
+    scales = np.arange(round(longer * most), 0.9 * longer * most, -1) / longer
+    scale = float(scales[np.abs(scales * shorter - np.rint(scales * shorter)).clip(0.02).argmin()])
+    height, width = (max(round(side * scale), 1) for side in rgba.shape[:2])
+    return cv2.resize(rgba, (width, height), interpolation=cv2.INTER_AREA), scale
 
 
 def to_planes(rgba: Array) -> Array:

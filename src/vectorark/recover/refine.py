@@ -25,7 +25,7 @@ MOST_ROUNDS = 10
 WORTH = 0.97  # two rounds must bring the error below this share
 SNAP_ROUNDS = 2
 LOSS = 3  # levels; a lossy format moves a flat colour this far, so a channel this near its end is taken to be there
-SNAP_SLACK = 1.02  # of the first error; with more, what was given is kept
+SNAP_SLACK = 1.5  # snapping is undone if it leaves this many times the least error, and more than there was at first
 
 
 class State(NamedTuple):
@@ -42,16 +42,16 @@ def refine(candidate: Candidate, picture: Picture) -> Candidate:
         return candidate
     to_pixels = affine.compose(affine.scaling(picture.scale), candidate.page.from_frame)
     target = to_planes(picture.pixels)
-    states = [_state(*_moved(candidate.polygons, candidate.paints, to_pixels), target, picture)]
-    best, errors = states[0], [states[0].error]
+    best = state = _state(*_moved(candidate.polygons, candidate.paints, to_pixels), target, picture)
+    errors = [state.error]
     while len(errors) <= MOST_ROUNDS and (len(errors) < 3 or errors[-1] < WORTH * errors[-3]):
-        states = [_step(states[0], GAINS[(len(errors) - 1) % 2], False, target, picture)]
-        errors.append(states[0].error)
-        best = min(best, states[0], key=lambda state: state.error)
+        state = _step(state, GAINS[(len(errors) - 1) % 2], False, target, picture)
+        errors.append(state.error)
+        best = state if state.error < best.error else best
     final = best
     for _ in range(SNAP_ROUNDS):
         final = _step(final, GAINS[0], True, target, picture)
-    final = final if final.error <= SNAP_SLACK * errors[0] or final.error < 1.5 * best.error else best
+    final = final if final.error <= max(errors[0], SNAP_SLACK * best.error) else best
     polygons, paints = _moved(final.polygons, final.drawing.paints, affine.inverse(to_pixels))
     if picture.noise:
         for colours in (paints["fill"], paints["stroke"]):

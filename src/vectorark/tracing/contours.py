@@ -49,7 +49,7 @@ def fit_loop(points: Array, covered: Array, rank: int, is_hole: bool, sheet: She
 
 
 def _runs(points: Array, covered: Array) -> list[tuple[Array, bool]]:
-    """Runs that are shown and hidden by turns. Each reaches halfway to the next; a lone one repeats its first point."""
+    """Runs that are shown and hidden by turns. A lone one repeats its first point."""
     for state in (True, False):
         starts = np.flatnonzero(covered != np.roll(covered, 1))
         lengths = np.diff(starts, append=starts[:1] + len(covered))
@@ -83,9 +83,8 @@ def _hidden_marks(
         run = np.concatenate([before[-1:, :3], run, after[:1, :3]])
     deep = hidden.inset(run, sheet.cover, rank, hidden.DEEPEST * max(sheet.cover.shape))
     shallow = hidden.inset(run, sheet.cover, rank, 1.5 * margin)
-    if before is None:  # a hole whose whole edge is covered has no ends to keep in place
-        deep[[0, -1]], shallow[[0, -1]] = deep[len(run) > 6 and 3], shallow[len(run) > 6 and 3]
-        deep, shallow = deep[3:] if len(run) > 8 else deep, shallow[3:] if len(run) > 8 else shallow
+    if before is None and len(run) > 12:  # a hole whose whole edge is covered has no ends to keep in place
+        deep, shallow = (np.concatenate([way[3:-3], way[3:4]]) for way in (deep, shallow))
     straight = hidden.chords(deep, sheet.cover, rank, margin)
     if before is None:
         straight = np.concatenate([[[*deep[0, :2], hidden.MARGIN, MUST_TURN]], straight])

@@ -57,7 +57,7 @@ def _tighten(s: Scaffold, system: System) -> bool:
 @kernel
 def fit_marks(marks: Array, tolerance: float, system: System) -> Array:
     """The vertices for a closed contour's marks, which are in frame units and do not repeat the first."""
-    price, n, start = PRICE / tolerance**2, 0, -1
+    price, n, start, closed = PRICE / tolerance**2, 0, -1, len(marks) > 0  # a literal would compile the fitter again
     marks = marks.copy()
     for i in range(len(marks)):
         if n and norm(marks[i, X] - marks[n - 1, X], marks[i, Y] - marks[n - 1, Y]) < tolerance / 10:
@@ -68,16 +68,16 @@ def fit_marks(marks: Array, tolerance: float, system: System) -> Array:
     if n < 3:
         return np.empty((0, 3))
     if start < 0:  # the fit must have a join at its start, so that goes where a first fit has chosen one
-        chain, longest = choose_primitives(_samples(marks[:n], n - n, tolerance), n > 0, price), 0.0
+        chain, longest = choose_primitives(_samples(marks[:n], start + 1, tolerance), closed, price), 0.0
         for k in range(len(chain)):
             if k < 2 or chain[k, LENGTH] > longest:
                 start, longest = int(chain[k, FIRST]), chain[k, LENGTH]
     p = _samples(marks[:n], start, tolerance)
     for _ in range(ROUNDS):
-        scaffold = build(p, choose_primitives(p, n > 0, price), n > 0, EXACT)
+        scaffold = build(p, choose_primitives(p, closed, price), closed, EXACT)
         refine(scaffold, system, price)
         scaffold = prune(scaffold, system, price, tolerance)
         if not _tighten(scaffold, system):
             break
     tether(scaffold, STRAY * marks[:n, ALLOWED].max() + 2 * tolerance)
-    return without_idle_vertices(scaffold.v, n > 0)
+    return without_idle_vertices(scaffold.v, closed)

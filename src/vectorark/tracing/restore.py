@@ -56,6 +56,8 @@ def restored(picture: Picture) -> tuple[Array, int]:
             _solve(spectrum, seen[plane], *axes[plane], STIFFNESS / zoom / picture.trust[plane])
             u[plane] = cv2.idct(spectrum)
     full = cv2.merge([*u, *[np.full_like(u[0], planes[0, 0, 3])] * (4 - count)])
+    if zoom > 1:  # or a level edge would keep a ledge, one of the picture's pixels wide
+        full = cv2.GaussianBlur(full, (0, 0), 0.2 * zoom)
     rgba = cv2.transform(full[margin * zoom :, margin * zoom :][: height * zoom, : width * zoom], FROM_PLANES).clip(
         0, 255
     )

@@ -31,7 +31,10 @@ def ranks_of(regions: Regions, loops: Loops, page: Array) -> Array:
 
 
 def _shows_page(regions: Regions, page: Array) -> Array:
-    """On an opaque page, an island of its colour is a hole in a letter, but the white of an eye is a shape."""
+    """On an opaque page, an island of its colour is a hole in a letter, but the white of an eye is a shape.
+
+    It is a shape if it touches two colours, or if what it touches does.
+    """
     labels, colours, _, borders = regions
     alike = (colours == page).all(axis=1)
     if not page[3]:
@@ -40,5 +43,8 @@ def _shows_page(regions: Regions, page: Array) -> Array:
     pairs = np.concatenate([borders[:, :2], borders[:, 1::-1]])
     among_others[pairs[~alike[pairs].any(axis=1), 0]] = True
     raised[pairs[among_others[pairs[:, 1]], 0]] = True
+    entries = np.unique(colours, axis=0, return_inverse=True)[1]
+    touched = np.unique(np.column_stack([pairs[:, 0], entries[pairs[:, 1]]]), axis=0)
+    raised |= np.bincount(touched[:, 0], minlength=len(colours)) > 1
     raised[rim_of(labels)] = False
     return alike & ~raised
