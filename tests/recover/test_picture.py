@@ -9,7 +9,8 @@ SCENE = WHITE + '<path d="M12 15L88 30L40 88z" fill="#c21"/><circle cx="50" cy="
 
 @pytest.mark.parametrize("sigma", [0.7, 1.0, 1.4])
 def test_measures_blur(sigma):
-    assert examine(cv2.GaussianBlur(drawn(SCENE), (0, 0), sigma)).blur == pytest.approx(sigma, abs=0.1)
+    picture = examine(cv2.GaussianBlur(drawn(SCENE), (0, 0), sigma))
+    assert picture.blur / picture.scale == pytest.approx(sigma, abs=0.1)
 
 
 def test_a_clean_picture_has_no_blur_or_noise():

@@ -123,7 +123,7 @@ def merge_pieces(
                 other = survey[r].best
                 if other >= 0 and areas[r] > areas[other]:
                     continue
-                source = np.int64(r)  # of the colour that is added: a soft edge says nothing of its neighbour's
+                source = int(r)  # of the colour that is added: a soft edge says nothing of its neighbour's
                 if other < 0 and level >= 0.25 and survey[r].width < prices.halo_width:
                     other = source = _absorber(survey, areas, sums, r, page, prices)
                 if other >= 0 and parents[other] == other:

@@ -66,7 +66,8 @@ def restored(picture: Picture) -> tuple[Array, int]:
 
 def _padded(rgba: Array, margin: int) -> Array:
     """With a margin of the page's colour, and then to a size that the cosine transform is quick at."""
-    rgba = cv2.copyMakeBorder(rgba, *[margin] * 4, cv2.BORDER_CONSTANT, value=commonest_on_rim(rgba).tolist())
+    page = commonest_on_rim(rgba).tolist()
+    rgba = cv2.copyMakeBorder(rgba, margin, margin, margin, margin, cv2.BORDER_CONSTANT, value=page)
     below, beside = (2 * cv2.getOptimalDFTSize((side + 1) // 2) - side for side in rgba.shape[:2])
     return cv2.copyMakeBorder(rgba, 0, below, 0, beside, cv2.BORDER_REPLICATE)
 

@@ -39,7 +39,7 @@ def segment(rgba: Array, picture: Picture, zoom: int) -> Regions:
     level, limit = 1 / 64, 1 / (1 + 2 * noise)
     while True:
         borders = merge_pieces(parents, areas, sums, borders, page_planes, prices, level)
-        regions = np.count_nonzero(parents == np.arange(len(parents)))
+        regions = int(np.count_nonzero(parents == np.arange(len(parents))))
         if level >= 1 and regions <= MAX_REGIONS * limit and borders[:, 2].sum() <= MAX_BOUNDARY * limit:
             break
         level *= 4 if level < 1 else 1.5
