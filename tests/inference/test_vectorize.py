@@ -16,9 +16,12 @@ from vectorark.model.loop import train
 from vectorark.model.params import TrainParams
 from vectorark.model.record import RECORD
 from vectorark.model.tiny import build_tiny
+from vectorark.polygon.text import parse_polygons
+from vectorark.raster.framing import frame_image
 from vectorark.raster.outline import draw_outline, encode_png
 from vectorark.raster.params import ViewParams
 from vectorark.raster.trace import TraceError
+from vectorark.recover.picture import examine
 from vectorark.rejection import Rejected
 from vectorark.svg.frame import framed
 from vectorark.svg.reference import render_svg
@@ -65,6 +68,14 @@ def test_a_models_drawing_is_painted_and_overlays_its_input(trained, body, width
     assert result.winner in result.svg
     assert mse(picture(result.svg), picture(svg(body))) < 1e-4  # alpha too
     assert normalise(result.svg).geometry.shapes == body.count("<")
+
+
+def test_shapes_that_get_no_paint_are_left_out():
+    seen = examine(picture(svg(ART)))
+    view, stray = frame_image(seen.pixels, ViewParams()), "5,100,-1 30,100,-1 30,120,-1"
+    for text, shapes in (f"{stray}\n{to_polygons(svg(ART))}", 2), (stray, 0):
+        candidate = placing.place(parse_polygons(text), view, seen)
+        assert len(candidate.paints) == candidate.drawing().geometry.shapes == shapes
 
 
 def test_the_model_free_candidate_beats_a_model_that_knows_nothing(untrained):

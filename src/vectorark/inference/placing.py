@@ -11,7 +11,7 @@ from vectorark.raster.params import ViewParams
 from vectorark.raster.trace import TraceError
 from vectorark.recover.candidate import Candidate
 from vectorark.recover.picture import Picture
-from vectorark.recover.recovery import page_colour, recover
+from vectorark.recover.recovery import page_colour, recover, reordered
 from vectorark.rejection import Reason, Rejected
 from vectorark.svg import affine
 from vectorark.svg.drawing import PAINT
@@ -33,9 +33,10 @@ def model_input(framed: FramedImage, view: ViewParams) -> Array:
 def place(polygons: Polygons, framed: FramedImage, picture: Picture) -> Candidate:
     """Paint a model's shapes from the picture that it was shown, and lay them on the picture's page."""
     polygons, paints = recover(polygons, framed.rgba)
+    painted = np.flatnonzero(paints["fill"][:, 3] | paints["stroke"][:, 3])  # the rest must not count towards its size
+    polygons, paints = reordered(polygons, painted), paints[painted]
     to_page = affine.scaling(1 / picture.scale)
     matrix = affine.compose(affine.inverse(picture.page.from_frame), to_page, framed.from_frame)
-    paints = paints.copy()
     paints["width"] *= affine.scale_of(matrix)
     colour = page_colour(framed.rgba)
     if not colour[3] and picture.pixels[..., 3].min() == 255:
