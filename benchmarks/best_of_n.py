@@ -16,7 +16,7 @@ from tqdm import tqdm
 
 from vectorark.inference.choice import costs, pixel_error
 from vectorark.inference.options import RULES, Rule
-from vectorark.inference.placing import moved, place
+from vectorark.inference.placing import place
 from vectorark.metrics.dino import dino_features, dino_similarity
 from vectorark.metrics.fidelity import mse, ssim
 from vectorark.metrics.scores import picture_of
@@ -26,6 +26,7 @@ from vectorark.polygon.rounded import count_primitives, write_rounded
 from vectorark.polygon.text import count_tokens, parse_polygons, write_polygons
 from vectorark.raster.framing import frame_image
 from vectorark.raster.params import ViewParams
+from vectorark.recover.candidate import moved
 from vectorark.recover.picture import examine
 from vectorark.recover.refine import refine
 from vectorark.rejection import Rejected

@@ -34,6 +34,6 @@ def test_jpeg_shows_as_noise_and_as_blur_of_chroma():
 
 def test_large_and_blurry_pictures_are_reduced():
     picture = examine(drawn(SCENE, 2048)[:1001])
-    assert 900 < picture.pixels.shape[1] <= 1024
+    assert 900**2 < picture.pixels[..., 0].size <= 1025**2
     assert picture.pixels.shape[:2] == pytest.approx((1001 * picture.scale, 2048 * picture.scale), abs=0.02)
     assert examine(cv2.GaussianBlur(drawn(SCENE, 800), (0, 0), 4)).blur < 1

@@ -2,6 +2,7 @@ import cv2
 import numpy as np
 import pytest
 from pictures import WHITE, damaged, drawn, elements_of, error_of, vectorized
+from PIL import Image, ImageDraw, ImageFont
 from skimage import data
 
 from vectorark.metrics.elements import Elements
@@ -117,6 +118,40 @@ def test_a_dense_pattern_is_kept():
     y, x = np.mgrid[:512, :512]
     image = np.dstack([((x // 4 + y // 4) % 2 * 255).astype(np.uint8)] * 3 + [np.full((512, 512), 255, np.uint8)])
     assert error_of(render_svg(vectorized(image), 512), image) < 0.03
+
+
+def test_shapes_that_run_off_a_small_page_reach_its_edge_in_their_own_colour():
+    body = '<rect width="100" height="100" fill="#fed"/><circle cy="10" r="45" fill="#e63"/>'
+    body += '<circle cx="100" cy="100" r="20" fill="#222"/>'
+    svg = vectorized(drawn(body, 64))
+    assert sorted(shape["fill"] for _, shape in elements_of(svg)) == ["#222", "#e63", "#fed"]
+    assert error_of(render_svg(svg, 512), drawn(body, 512)) < 3e-5
+
+
+def test_small_lettering_keeps_its_shape():
+    large = Image.new("RGBA", (1600, 1600), "white")
+    ImageDraw.Draw(large).text((40, 40), "Enable quick fox 42", "black", ImageFont.load_default(72))
+    truth, small = np.array(large)[:160, :800], large.reduce(4)
+    result, enlarged = render_svg(vectorized(np.array(small)), 1600), np.array(small.resize(large.size))
+    assert error_of(result[:160, :800], truth) < 0.6 * error_of(enlarged[:160, :800], truth)
+
+
+def test_a_soft_shadow_becomes_a_few_bands_without_cracks():
+    body = '<filter id="f" x="-1" y="-1" width="3" height="3"><feGaussianBlur stdDeviation="3"/></filter>'
+    body += '<rect x="22" y="25" width="60" height="60" rx="10" opacity=".5" filter="url(#f)"/>'
+    body += '<rect x="20" y="20" width="60" height="60" rx="10" fill="#fff"/>'
+    image = drawn(body, 400)
+    svg = vectorized(image)
+    off = np.abs(render_svg(svg, 400)[..., 3].astype(int) - image[..., 3])
+    assert len(elements_of(svg)) < 20
+    assert np.count_nonzero(off > 25) < 100
+
+
+def test_uneven_light_becomes_smooth_bands():
+    y, x = np.mgrid[:300, :300]
+    grey = 250 - 80 * (x * x + y * y) / 180_000 + np.random.default_rng(0).normal(0, 2, x.shape)
+    svg = vectorized(cv2.cvtColor(grey.clip(0, 255).astype(np.uint8), cv2.COLOR_GRAY2RGBA))
+    assert Elements(svg).segments() < 12 * len(elements_of(svg))
 
 
 def test_a_photograph_is_posterised_into_a_small_file():

@@ -4,19 +4,16 @@ import cv2
 import numpy as np
 
 from vectorark.kernels import Array
-from vectorark.polygon.polygons import SHARP, D, Polygons
+from vectorark.polygon.polygons import Polygons
 from vectorark.raster.framing import FramedImage
 from vectorark.raster.outline import outline_of
 from vectorark.raster.params import ViewParams
 from vectorark.raster.trace import TraceError
-from vectorark.recover.candidate import Candidate
+from vectorark.recover.candidate import Candidate, filled, moved, on_paper
 from vectorark.recover.picture import Picture
 from vectorark.recover.recovery import page_colour, recover, reordered
 from vectorark.rejection import Reason, Rejected
 from vectorark.svg import affine
-from vectorark.svg.drawing import PAINT
-
-_NO_SHAPES = Polygons(np.empty((0, 3)), np.zeros(1, np.int64), np.empty(0, bool), np.zeros(1, np.int64))
 
 
 def model_input(framed: FramedImage, view: ViewParams) -> Array:
@@ -41,34 +38,9 @@ def place(polygons: Polygons, framed: FramedImage, picture: Picture) -> Candidat
     colour = page_colour(framed.rgba)
     if not colour[3] and picture.pixels[..., 3].min() == 255:
         colour = page_colour(picture.pixels)  # ink from edge to edge: no gap between the shapes may be transparent
-    return _on_page(moved(polygons, matrix), paints, colour, picture)
+    return on_paper(Candidate(moved(polygons, matrix), paints, picture.page), colour)
 
 
 def bare_page(picture: Picture) -> Candidate:
     """A picture of one flat colour, which may be translucent or clear."""
-    colour = np.array(cv2.mean(picture.pixels))
-    colour[:3] *= 255 / max(colour[3], 1)
-    return _on_page(_NO_SHAPES, np.empty(0, PAINT), colour.round().clip(0, 255), picture)
-
-
-def moved(polygons: Polygons, matrix: Array) -> Polygons:
-    """Scale evenly and translate."""
-    vertices = polygons.vertices * affine.scale_of(matrix)
-    vertices[:, :D] += matrix[:2, 2]
-    vertices[polygons.vertices[:, D] <= 0, D] = SHARP
-    return polygons._replace(vertices=vertices)
-
-
-def _on_page(polygons: Polygons, paints: Array, colour: Array, picture: Picture) -> Candidate:
-    """Put a rectangle of the page's colour under the shapes, unless it is clear."""
-    if not colour[3]:
-        return Candidate(polygons, paints, picture.page)
-    width, height = np.array(picture.size) / affine.scale_of(picture.page.from_frame)
-    corners = [(0, 0, SHARP), (width, 0, SHARP), (width, height, SHARP), (0, height, SHARP)]
-    polygons = Polygons(
-        np.concatenate([corners, polygons.vertices]),
-        np.append(0, polygons.contour_starts + len(corners)),
-        np.append(True, polygons.closed),
-        np.append(0, polygons.shape_starts + 1),
-    )
-    return Candidate(polygons, np.append(np.array([(colour, (0, 0, 0, 0), 0, 0, 0, 4)], PAINT), paints), picture.page)
+    return filled([], np.round(cv2.mean(picture.pixels)), picture.page)

@@ -1,11 +1,12 @@
 """A picture into an SVG: gather candidates, fit each to the pixels, and write the best."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from vectorark.inference.choice import best_of
+from vectorark.inference.margins import art_of, with_margins
 from vectorark.inference.options import DEFAULT_RULE, DEFAULT_SAMPLES, MAX_SAMPLES, RULES
 from vectorark.inference.placing import bare_page, model_input, place
 from vectorark.kernels import Array
@@ -17,7 +18,12 @@ from vectorark.recover.candidate import Candidate
 from vectorark.recover.picture import Picture, examine
 from vectorark.recover.refine import refine
 from vectorark.rejection import Reason, Rejected
+from vectorark.svg.drawing import FRAME
+from vectorark.tracing.blocks import TOLERANCE, trace_blocks
 from vectorark.tracing.trace import trace
+
+if TYPE_CHECKING:
+    from vectorark.inference.sampler import Sampler
 
 MODEL_FREE = "model-free"
 BLANK = "blank page"
@@ -41,19 +47,25 @@ def vectorize_picture(
     Raises `Rejected` if `model_only` leaves no candidate, and `BuildError` if a model cannot be loaded.
     """
     _check(model, samples, model_only, seed, choose)
-    picture, sampled = examine(rgba), {}
+    blocks = None if model_only else trace_blocks(rgba)
+    if blocks is not None:  # it is exact, so no sample could do better
+        if model is not None:
+            _sampler(model)  # a bad checkpoint is reported whatever the picture
+        return _written(blocks, MODEL_FREE, TOLERANCE * FRAME / max(rgba.shape[:2]))
+    art = art_of(rgba)
+    picture, sampled = examine(art.rgba), {}
     if model is not None:
         try:
             sampled = _sampled(picture, model, samples, seed)
         except Rejected as refusal:
             if model_only and refusal.reason is Reason.BLANK:
-                return _written(bare_page(picture), BLANK, picture)
+                return _written(with_margins(bare_page(picture), art), BLANK, picture.tolerance)
             if model_only:
                 raise
     named = sampled if model_only else {MODEL_FREE: trace(picture)} | sampled
     candidates = [refine(candidate, picture) for candidate in named.values()]
     best = best_of(candidates, picture, RULES[choose])
-    return _written(candidates[best], list(named)[best], picture)
+    return _written(with_margins(candidates[best], art), list(named)[best], picture.tolerance)
 
 
 def _check(model: Path | None, samples: int, model_only: bool, seed: int, choose: str) -> None:
@@ -67,12 +79,16 @@ def _check(model: Path | None, samples: int, model_only: bool, seed: int, choose
         raise ValueError(f"choose must be one of {', '.join(RULES)}, not {choose!r}")
 
 
-def _sampled(picture: Picture, model: Path, samples: int, seed: int) -> dict[str, Candidate]:
-    """The model's distinct samples, by name. Raises `Rejected` if the picture gives it nothing to look at."""
+def _sampler(model: Path) -> "Sampler":
     require_train_extra("a model", "vectorize without one")
     from vectorark.inference.sampler import load_sampler
 
-    sampler = load_sampler(model)
+    return load_sampler(model)
+
+
+def _sampled(picture: Picture, model: Path, samples: int, seed: int) -> dict[str, Candidate]:
+    """The model's distinct samples, by name. Raises `Rejected` if the picture gives it nothing to look at."""
+    sampler = _sampler(model)
     if np.ptp(picture.pixels, axis=(0, 1)).max() <= NOISE:  # framing takes a translucent page for ink
         raise Rejected(Reason.BLANK, "the picture is one flat colour")
     framed = frame_image(picture.pixels, sampler.view)
@@ -83,5 +99,5 @@ def _sampled(picture: Picture, model: Path, samples: int, seed: int) -> dict[str
     }
 
 
-def _written(candidate: Candidate, winner: str, picture: Picture) -> Result:
-    return Result(write_readable(*candidate, picture.tolerance, note=f"vectorark: {winner}"), winner)
+def _written(candidate: Candidate, winner: str, tolerance: float) -> Result:
+    return Result(write_readable(*candidate, tolerance, note=f"vectorark: {winner}"), winner)

@@ -7,13 +7,17 @@ import cv2
 import numpy as np
 
 from vectorark.kernels import Array
-from vectorark.recover.candidate import Candidate
+from vectorark.recover.candidate import Candidate, page_of
 from vectorark.recover.damage import edge_blur, is_jagged, noise_level
+from vectorark.recover.fineness import is_fine
 from vectorark.svg import affine
 from vectorark.svg.drawing import FRAME, Drawing, Page
 from vectorark.svg.geometry.rasterise import paint_shapes
 
-MAX_SIDE = 1024
+FULL_SIDE = 1024  # a picture is reduced to the area of this square
+FINE_SIDE = 2048  # or of this one, if it has fine print
+MAX_SIDE = 8192
+FINE_SPAN = 448  # fine print is followed as closely as a picture of this size
 MAX_BLUR, REDUCED_BLUR = 1.3, 0.5  # pixels; a blurrier picture loses nothing by being reduced
 MIN_SIDE = 48  # blur alone never reduces a picture below this
 JAGGED_BLUR, JAGGED_NOISE = 0.7, 1.5  # steps without anti-aliasing are smoothed by this much, and count as noise
@@ -34,11 +38,17 @@ class Picture(NamedTuple):
     blur: float  # σ in these pixels, beyond a pixel's own area
     colour_blur: float  # likewise, of chroma, which JPEG and WebP store at half size
     noise: float  # levels of 255
+    fine: bool = False  # much of it is as thin as small lettering
 
     @property
     def page(self) -> Page:
-        """The input's page, with its longer side across the frame."""
-        return Page(self.size, (0.0, 0.0, *self.size), affine.scaling(max(self.size) / FRAME))
+        return page_of(self.size)
+
+    @property
+    def span(self) -> float:
+        """The side, in these pixels, of a square picture that would be followed as closely."""
+        side = math.sqrt(self.size[0] * self.size[1]) * self.scale
+        return min(side, FINE_SPAN) if self.fine else side
 
     @property
     def doubt(self) -> float:
@@ -48,7 +58,8 @@ class Picture(NamedTuple):
     @property
     def tolerance(self) -> float:
         """How far writing may move an edge, in frame units."""
-        return min(max(1.5 * self.doubt * FRAME / (max(self.size) * self.scale), 0.07), 0.2)
+        spanned = min(max(1.5 * self.doubt * FRAME / self.span, 0.07), 0.2)
+        return spanned * self.span / (max(self.size) * self.scale)
 
     @property
     def blurs(self) -> Array:
@@ -63,10 +74,14 @@ class Picture(NamedTuple):
 
 def examine(rgba: Array) -> Picture:
     height, width = rgba.shape[:2]
-    pixels, scale = _reduced(rgba, min(1.0, MAX_SIDE / max(width, height)))
+    most, side = min(1.0, MAX_SIDE / max(width, height)), math.sqrt(width * height)
+    pixels, scale = _reduced(rgba, min(most, FULL_SIDE / side))
+    fine = is_fine(pixels)
+    if fine and side > FULL_SIDE:
+        pixels, scale = _reduced(rgba, min(most, FINE_SIDE / side))
     if is_jagged(pixels):
         smooth = cv2.GaussianBlur(pixels, (0, 0), JAGGED_BLUR, borderType=cv2.BORDER_REFLECT)
-        return Picture(smooth, scale, (width, height), JAGGED_BLUR, JAGGED_BLUR, JAGGED_NOISE)
+        return Picture(smooth, scale, (width, height), JAGGED_BLUR, JAGGED_BLUR, JAGGED_NOISE, fine)
     planes = to_planes(pixels)
     blur = edge_blur(planes, 0, 3)
     while blur > MAX_BLUR and max(pixels.shape) > MIN_SIDE + 1:  # a wide blur measures too narrow at first
@@ -75,7 +90,7 @@ def examine(rgba: Array) -> Picture:
         blur = edge_blur(planes, 0, 3)
     noise = noise_level(pixels)
     colour_blur = min(max(edge_blur(planes, 1, 2), blur), math.hypot(blur, 1.2)) if noise else blur
-    return Picture(pixels, scale, (width, height), blur, colour_blur, max(noise, MISFIT * blur))
+    return Picture(pixels, scale, (width, height), blur, colour_blur, max(noise, MISFIT * blur), fine)
 
 
 def _reduced(rgba: Array, most: float) -> tuple[Array, float]:

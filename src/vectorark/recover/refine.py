@@ -8,9 +8,9 @@ import numpy as np
 
 from vectorark.kernels import Array, kernel
 from vectorark.polygon.fit.residuals import new_system
-from vectorark.polygon.polygons import D, Polygons
+from vectorark.polygon.polygons import Polygons
 from vectorark.polygon.rounded import to_geometry
-from vectorark.recover.candidate import Candidate
+from vectorark.recover.candidate import Candidate, moved
 from vectorark.recover.picture import FROM_PLANES, TO_PLANES, Picture, blurred, planes_of, to_planes
 from vectorark.recover.refinement.evidence import Evidence, median_residuals, owners_of
 from vectorark.recover.refinement.snap import snapped
@@ -42,7 +42,7 @@ def refine(candidate: Candidate, picture: Picture) -> Candidate:
         return candidate
     to_pixels = affine.compose(affine.scaling(picture.scale), candidate.page.from_frame)
     target = to_planes(picture.pixels)
-    best = state = _state(*_moved(candidate.polygons, candidate.paints, to_pixels), target, picture)
+    best = state = _state(*_transformed(candidate.polygons, candidate.paints, to_pixels), target, picture)
     errors = [state.error]
     while len(errors) <= MOST_ROUNDS and (len(errors) < 3 or errors[-1] < WORTH * errors[-3]):
         state = _step(state, GAINS[(len(errors) - 1) % 2], False, target, picture)
@@ -52,19 +52,17 @@ def refine(candidate: Candidate, picture: Picture) -> Candidate:
     for _ in range(SNAP_ROUNDS):
         final = _step(final, GAINS[0], True, target, picture)
     final = final if final.error <= max(errors[0], SNAP_SLACK * best.error) else best
-    polygons, paints = _moved(final.polygons, final.drawing.paints, affine.inverse(to_pixels))
+    polygons, paints = _transformed(final.polygons, final.drawing.paints, affine.inverse(to_pixels))
     if picture.noise:
         for colours in (paints["fill"], paints["stroke"]):
             colours[:, :3] = np.where(colours <= LOSS, 0, np.where(colours >= 255 - LOSS, 255, colours))[:, :3]
     return Candidate(polygons, paints, candidate.page)
 
 
-def _moved(polygons: Polygons, paints: Array, similarity: Array) -> tuple[Polygons, Array]:
-    scale, vertices, paints = affine.scale_of(similarity), polygons.vertices.copy(), paints.copy()
-    vertices[:, :D] = vertices[:, :1] * similarity[:2, 0] + vertices[:, 1:2] * similarity[:2, 1] + similarity[:2, 2]
-    vertices[vertices[:, D] > 0, D] *= scale
-    paints["width"] *= scale
-    return polygons._replace(vertices=vertices), paints
+def _transformed(polygons: Polygons, paints: Array, similarity: Array) -> tuple[Polygons, Array]:
+    paints = paints.copy()
+    paints["width"] *= affine.scale_of(similarity)
+    return moved(polygons, similarity), paints
 
 
 def _state(polygons: Polygons, paints: Array, target: Array, picture: Picture) -> State:

@@ -3,8 +3,9 @@
 import numpy as np
 
 from vectorark.kernels import Array, inner, kernel
-from vectorark.raster.merge import pool_borders, root
+from vectorark.raster.merge import pool_borders
 from vectorark.recover.picture import NOISY, TO_PLANES, Picture
+from vectorark.tracing.pieces import joined
 from vectorark.tracing.segment import Regions
 
 CLEAR, OPAQUE = 6, 245  # alpha beyond these is none, or full
@@ -25,7 +26,7 @@ def with_palette(regions: Regions, picture: Picture, zoom: int) -> Regions:
     to_planes = (np.sqrt(picture.trust)[:, None] * TO_PLANES).T
     order = np.argsort(-areas * widths**2, kind="stable")
     leaders = _leaders(colours @ to_planes, around / perimeters[:, None] @ to_planes, shown, slack, order)
-    parents = _joined(leaders, borders)
+    parents = joined(len(areas), borders[leaders[borders[:, 0]] == leaders[borders[:, 1]], :2].astype(int, order="C"))
     kept, numbers = np.unique(parents, return_inverse=True)
     borders = pool_borders(parents, borders)
     borders[:, :2] = numbers[borders[:, :2]]
@@ -67,14 +68,3 @@ def _leaders(colours: Array, around: Array, shown: Array, slack: Array, order: A
             palette[size] = region
             size += 1
     return leaders
-
-
-@kernel
-def _joined(leaders: Array, borders: Array) -> Array:
-    parents = np.arange(len(leaders), dtype=np.int32)
-    for i in range(len(borders)):
-        if leaders[borders[i, 0]] == leaders[borders[i, 1]]:
-            parents[root(parents, borders[i, 0])] = root(parents, borders[i, 1])
-    for region in range(len(parents)):
-        parents[region] = root(parents, region)
-    return parents

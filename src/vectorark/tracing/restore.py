@@ -21,6 +21,7 @@ MAX_ZOOM = 8
 STIFFNESS = 0.05  # how strongly u is held to its shrunken gradient
 LEAST_STEP, NOISE_STEP = 24.0, 6.0  # a gradient below the sum, with noise in levels, shrinks to nothing
 CONCAVITY = 0.6
+FLAT = 4  # levels
 CONFINING = 0.5  # how strongly u is held to colours that exist, against its gradient
 
 
@@ -65,11 +66,21 @@ def restored(picture: Picture) -> tuple[Array, int]:
 
 
 def _padded(rgba: Array, margin: int) -> Array:
-    """With a margin of the page's colour, and then to a size that the cosine transform is quick at."""
-    page = commonest_on_rim(rgba).tolist()
-    rgba = cv2.copyMakeBorder(rgba, margin, margin, margin, margin, cv2.BORDER_CONSTANT, value=page)
+    """With a margin, and then to a size that the cosine transform is quick at."""
+    page = commonest_on_rim(rgba)
+    for _ in range(4 if margin else 0):
+        beyond = np.where(_runs_off(rgba, page)[:, None], rgba[0], page)
+        rgba = np.rot90(np.concatenate([[beyond] * margin, rgba]))
     below, beside = (2 * cv2.getOptimalDFTSize((side + 1) // 2) - side for side in rgba.shape[:2])
     return cv2.copyMakeBorder(rgba, 0, below, 0, beside, cv2.BORDER_REPLICATE)
+
+
+def _runs_off(rgba: Array, page: Array) -> Array:
+    """Where a shape is cut by the top of the page, and so goes on. Beyond one that only touches it lies the page."""
+    top = np.ascontiguousarray(rgba[:2])
+    flat = cv2.morphologyEx(top, cv2.MORPH_GRADIENT, np.ones((3, 5), np.uint8))[:1].max(axis=2) <= FLAT
+    solid = flat & (np.abs(top[:1].astype(int) - page).max(axis=2) > FLAT)
+    return cv2.dilate(solid.astype(np.uint8), np.ones((1, 11), np.uint8))[0] > 0
 
 
 def _axis(side: int, zoom: int, blur: float) -> Axis:

@@ -12,9 +12,11 @@ from vectorark.raster.regions import find_runs, join_runs, number_regions
 from vectorark.raster.sharpen import sharpened
 from vectorark.recover.picture import NOISY, TO_PLANES, Picture
 from vectorark.tracing.merging import Prices, merge_pieces
+from vectorark.tracing.pieces import NEIGHBOURS
 from vectorark.tracing.rim import commonest_on_rim
 
 MAX_REGIONS, MAX_BOUNDARY = 6000, 600_000  # prices rise until a picture is within both; noise lowers them
+FINE_ROOM = 4  # times both, for fine print: its letters are worth the same, and would all go at once
 
 
 class Regions(NamedTuple):
@@ -36,7 +38,7 @@ def segment(rgba: Array, picture: Picture, zoom: int) -> Regions:
     soft = (1.4 + 0.5 * picture.blur) * zoom**0.9
     blends = soft, soft * (2 if picture.blur else 1), 0.05 + 0.12 * min(noise + zoom - 1, 1)
     prices = Prices((4000 + 6000 * noise) * zoom**1.5, (40 + 160 * noise) * zoom, *blends)
-    level, limit = 1 / 64, 1 / (1 + 2 * noise)
+    level, limit = 1 / 64, FINE_ROOM if picture.fine else 1 / (1 + 2 * noise)
     while True:
         borders = merge_pieces(parents, areas, sums, borders, page_planes, prices, level)
         regions = int(np.count_nonzero(parents == np.arange(len(parents))))
@@ -53,7 +55,7 @@ def segment(rgba: Array, picture: Picture, zoom: int) -> Regions:
 def _depths(labels: Array) -> Array:
     """Each pixel's distance from the nearest that touches another region."""
     inside = np.ones(labels.shape, np.uint8)
-    for before, after in ((np.s_[:-1], np.s_[1:]), (np.s_[:, :-1], np.s_[:, 1:])):
+    for before, after in NEIGHBOURS:
         same = labels[before] == labels[after]
         inside[before] &= same
         inside[after] &= same

@@ -4,6 +4,7 @@ Each fill and each stroke is a layer. A layer is needed where it changes a sampl
 no opaque layer lies above. It is needed too under the seam of two that only abut, or the page would show through there.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,8 @@ from vectorark.svg.geometry.bounds import Box, ink_boxes, union
 from vectorark.svg.geometry.edges import paint_edges
 from vectorark.svg.geometry.scan import SUBPIXELS, spans
 
-SAMPLES = 1024  # along the longer side
+SAMPLES = 1024  # along the side of a square of the same area
+_LONGEST = 8  # times that, along the longer side
 _FLATNESS = 0.1  # samples
 _THINNEST = 4  # SUBPIXELS; an edge that is drawn there and back leaves less
 
@@ -36,7 +38,7 @@ def seen(drawing: Drawing, page: Box) -> tuple[Array, Array]:
     (left, top), (right, bottom) = np.maximum(ink[:2], page[:2]), np.minimum(ink[2:], page[2:])
     if right <= left or bottom <= top:
         return np.zeros((geometry.shapes, 2), bool), np.zeros(len(geometry.closed), bool)
-    scale = SAMPLES / max(right - left, bottom - top)
+    scale = SAMPLES / max(math.sqrt((right - left) * (bottom - top)), max(right - left, bottom - top) / _LONGEST)
     drawing = drawing.transformed(affine.scaling(scale, -left * scale, -top * scale))
     size = (max(1, round((bottom - top) * scale)) + 2, max(1, round((right - left) * scale)) + 2)
     grid = _Grid(*(np.zeros(size, np.int32) for _ in _Grid._fields))
