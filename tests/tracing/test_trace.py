@@ -109,6 +109,18 @@ def test_edges_without_anti_aliasing_come_out_smooth():
     assert [tag for tag, _ in elements_of(vectorized(image))] == ["rect", "circle"]
 
 
+def test_hairlines_without_anti_aliasing_keep_their_width_to_the_ends():
+    image = np.full((320, 320, 4), 255, np.uint8)
+    for k, angle in enumerate(np.linspace(np.pi / 4, 3, 9)):
+        centre, reach = (
+            np.array([k % 3, k // 3]) * 105 + 55,
+            (48 * np.array([np.cos(angle), np.sin(angle)])).astype(int),
+        )
+        cv2.line(image, (centre - reach).tolist(), (centre + reach).tolist(), (0, 0, 0, 255))
+    result, truth = (cv2.GaussianBlur(p, (0, 0), 1.5) for p in (render_svg(vectorized(image), 320), image))
+    assert error_of(result, truth) < 1.5e-5
+
+
 def test_an_enlarged_picture_has_no_halo_shapes():
     image = cv2.resize(drawn(WHITE + BADGE, 100), (900, 900), interpolation=cv2.INTER_LANCZOS4)
     assert len(elements_of(vectorized(image))) == 3

@@ -21,6 +21,7 @@ LOOSEST = 10  # times the tolerance, for the faintest boundaries
 FINEST = 0.13  # frame units; a large picture is not followed more closely, apart from its small parts
 LETTER_LENGTH, LETTER_WEIGHT = 200, 3.0  # pixels; a contour as short and thin as a small letter's...
 CLOSER = 0.5  # ...is smoothed this much less and followed this much more closely, or its ends would turn into spikes
+HAIRLINE = 2.0  # pixels; the doubt of a blurred or jagged picture would let so thin a line taper to nothing
 
 
 def trace(picture: Picture) -> Candidate:
@@ -52,6 +53,8 @@ def _fit_regions(stack: Stack, rgba: Array, picture: Picture, zoom: int) -> list
         own = sheet
         if lettered and len(cracks) < LETTER_LENGTH and thickness < LETTER_WEIGHT:
             own, points[:, 2] = sheet._replace(step=CLOSER, tolerance=CLOSER * finest), CLOSER * points[:, 2]
+        elif picture.fine and picture.blur and thickness < HAIRLINE * zoom:
+            points[:, 2] *= CLOSER
         if translucent[region]:  # both sides draw such an edge, and any gap between them shows
             points[translucent[cracks[:, OTHER]], 2] = finest
         return fit_loop(points, stack.hides[cracks[:, OTHER]] > rank, rank, area < 0, own)
