@@ -97,12 +97,17 @@ stages:
       - data/dataset
     params: [train]
     outs: [models/vectorizer]
+    metrics:
+      - reports/train/metrics.json: {cache: false}
     plots:
+      - reports/train/plots: {cache: false, x: step}
       - reports/loss.csv: {cache: false, x: step, y: loss}
 
   evaluate:
     cmd: ${python} eval/evaluate.py
     deps: [eval/evaluate.py, .vectorark/versions/evaluate.json, data/curated, data/dataset, models/vectorizer]
     params: [evaluate]
+    outs:
+      - reports/model-card.md: {cache: false}
     metrics:
       - reports/eval.json: {cache: false}

@@ -51,15 +51,21 @@ render:
   stroke_width: 2       # of the outline, in pixels
   max_mismatch: 0.02    # the share of the outline that may miss the drawing
 
+# A key that is null takes the recipe's value. docs/training.md lists them all.
 train:
+  recipe: tiny          # or smolvlm-256m, or internvl-1b
   seed: 0
-  threads: 1
-  steps: 800
-  batch_size: 4
-  learning_rate: 0.003
-  warmup: 0.05          # share of the steps
-  weight_decay: 0.01
-  hidden_size: 64
+  threads: 1            # of each worker
+  workers: 1            # more run on Ray Train, with a GPU each if there are any
+  strategy: ddp         # or fsdp
+  steps: null
+  batch_size: null      # over all workers
+  learning_rate: null
+  warmup: null          # share of the steps
+  weight_decay: null
+  lora_rank: 0          # 0 updates every weight
+  freeze_encoder: false
+  hidden_size: 64       # these two shape the tiny recipe
   layers: 2
 
 evaluate:

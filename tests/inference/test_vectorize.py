@@ -12,9 +12,9 @@ from vectorark import normalise, to_polygons
 from vectorark.inference import placing, sampler
 from vectorark.inference.vectorize import vectorize_picture
 from vectorark.metrics.fidelity import mse
-from vectorark.model.loop import train
 from vectorark.model.params import TrainParams
 from vectorark.model.record import RECORD
+from vectorark.model.run.loop import train
 from vectorark.model.tiny import build_tiny
 from vectorark.polygon.text import parse_polygons
 from vectorark.raster.framing import frame_image

@@ -33,7 +33,7 @@ def outlines(table):
 @pytest.fixture(scope="session")
 def trained(table):
     """A model that knows the four rectangles by heart."""
-    from vectorark.model.loop import train
+    from vectorark.model.run.loop import train
     from vectorark.model.tiny import build_tiny
 
     params = TrainParams(steps=120, batch_size=4, layers=1)
@@ -83,3 +83,23 @@ def write_dataset(tmp_path, monkeypatch):
         return folder
 
     return write
+
+
+@pytest.fixture(scope="session")
+def small_smolvlm(tmp_path_factory):
+    """A folder with SmolVLM's architecture, tokenizer and processor, and few, random weights."""
+    import torch
+    from transformers import AutoConfig, AutoModelForImageTextToText, AutoTokenizer, Idefics3ImageProcessorPil
+
+    name, folder = "HuggingFaceTB/SmolVLM-256M-Instruct", tmp_path_factory.mktemp("smolvlm")
+    config, small = (
+        AutoConfig.from_pretrained(name),
+        {"hidden_size": 24, "intermediate_size": 32, "num_hidden_layers": 1},
+    )
+    config.text_config.update(small | {"num_attention_heads": 3, "num_key_value_heads": 1, "head_dim": 8})
+    config.vision_config.update(small | {"num_attention_heads": 2, "patch_size": 32})
+    torch.manual_seed(0)
+    AutoModelForImageTextToText.from_config(config).save_pretrained(folder)
+    for part in AutoTokenizer, Idefics3ImageProcessorPil:
+        part.from_pretrained(name).save_pretrained(folder)
+    return folder

@@ -3,7 +3,7 @@ import copy
 import numpy as np
 import pytest
 import torch
-from transformers import AutoTokenizer, Idefics3Config, Idefics3ForConditionalGeneration
+from transformers import AutoTokenizer, Idefics3Config, Idefics3ForConditionalGeneration, Idefics3ImageProcessorPil
 
 from vectorark.model.decode import Decoded, _choose, decode
 from vectorark.model.grammar import FORBIDDEN, START, closed
@@ -19,21 +19,13 @@ from vectorark.tables.errors import BuildError
 GREEDY = EvalParams(temperature=0, max_new_tokens=40)
 
 
-class Smol(Vectorizer):
-    def prompt(self):
-        return [self.tokenizer.bos_token_id, *[self.model.config.image_token_id] * 49]
-
-    def pixels(self, outlines):
-        return super().pixels(outlines)[:, None]
-
-
 @pytest.fixture(scope="module")
 def untrained():
     return build_tiny(TrainParams(layers=1))
 
 
 @pytest.fixture(scope="module")
-def smol(untrained):
+def smol():
     """SmolVLM's architecture and tokenizer, with a few random weights."""
     tokenizer = AutoTokenizer.from_pretrained("HuggingFaceTB/SmolVLM-256M-Instruct")
     tower = {"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
@@ -45,7 +37,7 @@ def smol(untrained):
         pad_token_id=tokenizer.pad_token_id,
     )
     torch.manual_seed(0)
-    return Smol(Idefics3ForConditionalGeneration(config), tokenizer, untrained.image_processor)
+    return Vectorizer(Idefics3ForConditionalGeneration(config), tokenizer, Idefics3ImageProcessorPil())
 
 
 def test_a_trained_model_tells_its_drawings_apart_by_image(trained, table, outlines):

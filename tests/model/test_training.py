@@ -1,9 +1,14 @@
 import csv
+import json
 import runpy
+import signal
+import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
+from huggingface_hub import ModelCard
 
 from vectorark.model.ancestry import curated_rows, pin_text, pinned_parent
 from vectorark.model.params import TrainParams
@@ -30,12 +35,15 @@ def test_the_stage_writes_its_checkpoint_record_and_curve(write_dataset, table, 
         "format_version": 1,
         "data_digest": dataset_digest(dataset),
         "parent": None,
+        "base": None,
         "params": TrainParams(steps=3, batch_size=1).model_dump(),
         "longest_target": 21,
         "view": {"stroke_width": 3, "min_resolution": 224},
         "rows": 4,
         "rows_seen": 3,
         "loss": float(curve[-1]["loss"]),
+        "validation_loss": None,
+        "validation_accuracy": None,
     }
     assert "read 3 of 4 rows" in capsys.readouterr().out
     assert read_trained(Path("models/vectorizer"))["id"].to_pylist() == ["train0", "train1", "train2", "train3"]
@@ -67,11 +75,59 @@ def test_a_second_run_gives_the_same_bytes(write_dataset, table):
     dataset = write_dataset(train=table)
     for folder in Path("a"), Path("b"):
         train_checkpoint(
-            TrainParams(steps=3), dataset, curated_rows(Path("data/curated"), "train"), folder, folder / "loss.csv"
+            TrainParams(steps=3), dataset, curated_rows(Path("data/curated"), "train"), folder, Path("loss.csv")
         )
     first, second = ({file.name: file.read_bytes() for file in Path(folder).iterdir()} for folder in "ab")
     assert "model.safetensors" in first
     assert first == second
+
+
+def files_of(folder):
+    return {file.name: file.read_bytes() for file in Path(folder).iterdir()}
+
+
+def test_a_killed_stage_goes_on_to_the_same_bytes_and_no_other_run_uses_its_state(write_dataset, table, capsys):
+    write_dataset(train=table, validation=table.slice(2))
+    settings = "train: {steps: 60, batch_size: 3, layers: 1, save_every: 7, validate_every: 25}"
+    run_script("training/train.py", settings)
+    whole, curve = files_of("models/vectorizer"), Path("reports/loss.csv").read_text()
+    assert not list(Path("models/runs").iterdir())
+
+    with subprocess.Popen([sys.executable, PROJECT / "training/train.py"], stderr=subprocess.DEVNULL) as stage:
+        while not list(Path("models/runs").glob("*/step-*")):
+            assert stage.poll() is None
+            time.sleep(0.002)
+        stage.send_signal(signal.SIGKILL)
+    capsys.readouterr()
+    run_script("training/train.py", settings.replace("steps: 60", "steps: 2"))
+    assert "going on" not in (said := capsys.readouterr().out)
+    assert "an unfinished run with other data or parameters" in said
+
+    run_script("training/train.py", settings)
+    assert "going on from step" in capsys.readouterr().out
+    assert files_of("models/vectorizer") == whole
+    assert Path("reports/loss.csv").read_text() == curve
+    logged = json.loads(Path("reports/train/metrics.json").read_text())
+    assert logged["validation_loss"] == read_record(Path("models/vectorizer"))["validation_loss"]
+    assert logged["tokens_per_second"] > 0 <= logged["data_wait"] <= 1
+    plotted = Path("reports/train/plots/metrics/validation_loss.tsv").read_text().splitlines()
+    assert [line.split()[0] for line in plotted] == ["step", "25", "50", "60"]
+
+
+def test_the_card_names_the_data_the_parameters_and_the_scores(write_dataset, table):
+    dataset = write_dataset(train=table, validation=table)
+    run_script("training/train.py", "train: {steps: 2, learning_rate: 0.0123}")
+    card = ModelCard.load("models/vectorizer/README.md")
+    assert card.data.library_name == "transformers"
+    loss = read_record(Path("models/vectorizer"))["validation_loss"]
+    assert all(fact in card.text for fact in (dataset_digest(dataset), '"learning_rate": 0.0123', str(loss)))
+
+
+def test_a_child_starts_from_a_checkpoint_of_the_first_release(write_dataset, table):
+    dataset, parent = write_dataset(train=table), Path(__file__).with_name("release-0.1")
+    params = TrainParams(steps=1, hidden_size=32, layers=1)
+    train_checkpoint(params, dataset, curated_rows(Path("data/curated"), "train"), Path("child"), Path("c.csv"), parent)
+    assert read_record(Path("child"))["loss"] == pytest.approx(read_record(parent)["loss"], rel=1e-3)
 
 
 @pytest.mark.parametrize("script", ["training/train.py", "eval/evaluate.py"])

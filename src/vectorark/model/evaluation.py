@@ -11,7 +11,9 @@ import pyarrow.compute as pc
 from tqdm import tqdm
 
 from vectorark.metrics.scores import summarise
+from vectorark.model.card import card_text
 from vectorark.model.params import EvalParams
+from vectorark.model.record import read_record
 from vectorark.model.systems import Case, Scores, score_case
 from vectorark.pipeline.paints import paints_of
 from vectorark.tables.cluster import run_tasks
@@ -43,6 +45,8 @@ def evaluate_checkpoint(
     header = {"format_version": FORMAT_VERSION, "data_digest": dataset_digest(dataset), **counts}
     report.parent.mkdir(parents=True, exist_ok=True)
     report.write_text(json.dumps(header | systems, indent=2, allow_nan=False) + "\n")
+    card = card_text(read_record(checkpoint), {"data_digest": header["data_digest"], **systems["model"]})
+    report.with_name("model-card.md").write_text(card)
     if rows:
         print(
             f"evaluate: scored {len(rows):,} of {table.num_rows:,} test rows into {report}", *_table(systems), sep="\n"

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from vectorark.kernels import Array
 from vectorark.tables.errors import BuildError
 
 START, FORBIDDEN = 0, -1
@@ -20,9 +19,9 @@ Moves = dict[str, dict[str, str]]
 class Grammar(NamedTuple):
     """Every spelling of a valid text is allowed, so the one that the tokenizer gave the training targets is too."""
 
-    tokens: Array  # (columns,) the ids that can ever be used; the end token is the last
+    tokens: np.ndarray  # (columns,) the ids that can ever be used; the end token is the last
     pieces: list[str]  # their texts
-    following: Array  # (states, columns) the state that a token leads to, or FORBIDDEN
+    following: np.ndarray  # (states, columns) the state that a token leads to, or FORBIDDEN
 
     @classmethod
     def of(cls, tokenizer: Any) -> Self:
@@ -44,7 +43,7 @@ class Grammar(NamedTuple):
         """The end token's column."""
         return len(self.tokens) - 1
 
-    def text(self, columns: Array) -> str:
+    def text(self, columns: np.ndarray) -> str:
         return "".join(self.pieces[column] for column in columns.tolist()).lstrip(" ")
 
 

@@ -51,4 +51,8 @@ def write_trained(folder: Path, rows: pa.Table, parent: Path | None) -> None:
 def checkpoint_digest(folder: Path) -> str:
     """A SHA-256 of the names and bytes of all its files. A child's record names its parent by this."""
     read_record(folder)
+    return folder_digest(folder)
+
+
+def folder_digest(folder: Path) -> str:
     return digest_of_listing((file.name, file_digest(file)) for file in folder.iterdir() if file.is_file())

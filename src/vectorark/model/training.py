@@ -1,15 +1,17 @@
-"""The train stage: from a dataset folder to a checkpoint and its loss curve."""
+"""The train stage: from a dataset folder to a checkpoint, its card and its curves."""
 
-import csv
+import shutil
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from tqdm import tqdm
 
+from vectorark.model.card import CARD, card_text
 from vectorark.model.extra import require_train_extra
 from vectorark.model.params import TrainParams
-from vectorark.model.record import checkpoint_digest, read_record, write_trained
+from vectorark.model.record import read_record, write_trained
+from vectorark.model.run.journal import read_steps, rewind
 from vectorark.raster.params import ViewParams
 from vectorark.tables.dataset import dataset_digest, read_split
 from vectorark.tables.errors import BuildError
@@ -24,52 +26,78 @@ def train_checkpoint(
     parent: Path | None = None,
     view: ViewParams | None = None,
 ) -> None:
-    """Train the tiny model on the train split, from random weights or from `parent`'s.
+    """Train on the train split, from the recipe's weights or from `parent`'s, going on from an unfinished run.
 
     `rows` identify that split, for the checkpoint to list, and `view` is how its outlines were drawn, for inference
-    to draw its own alike. `curve` gains a CSV line at each step, so a failed run leaves it too.
+    to draw its own alike. The run is kept in `runs` beside `checkpoint`, and DVCLive writes to `train` beside `curve`.
     """
-    require_train_extra()
-    from vectorark.model.loop import Step, train
-    from vectorark.model.tiny import build_tiny
-    from vectorark.model.vectorizer import Vectorizer
+    require_train_extra(packages=("torch", "transformers", "dvclive", "peft"))
+    from vectorark.model.recipes import pin_weights
+    from vectorark.model.run.job import Job, run_folder
+    from vectorark.model.run.loop import require_rows
 
+    table, digest = read_split(dataset, "train"), dataset_digest(dataset)
+    require_rows(table)
     if parent:
         _require_same_shape(params, parent)
-    table, vectorizer = read_split(dataset, "train"), Vectorizer.load(parent) if parent else build_tiny(params)
-    curve.parent.mkdir(parents=True, exist_ok=True)
-    with curve.open("w", newline="", buffering=1) as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(Step._fields)
-        progress = tqdm(train(vectorizer, table, params), "train", params.steps, unit=" steps", mininterval=1)
-        for step in progress:
-            writer.writerow(step)
-            progress.set_postfix(loss=f"{step.loss:.3f}", refresh=False)
-    views = params.steps * params.batch_size
-    rows_seen = min(views, table.num_rows)
-    origin = checkpoint_digest(parent) if parent else None
-    record: dict[str, object] = {
-        "data_digest": dataset_digest(dataset),
-        "parent": origin,
-        "params": params.model_dump(),
-    }
-    lengths = pc.binary_length(table["polygons"])
-    longest = table["polygons"][pc.index(lengths, pc.max(lengths)).as_py()].as_py()
-    record["longest_target"] = len(vectorizer.target(longest))
-    record["view"] = (view or ViewParams()).model_dump(include={"stroke_width", "min_resolution"})
-    write_trained(checkpoint, rows, parent)
-    vectorizer.save(checkpoint, record | {"rows": table.num_rows, "rows_seen": rows_seen, "loss": step.loss})
+    source = str(parent) if parent else params.weights
+    start = pin_weights(source) if source else None
+    with run_folder(checkpoint.parent / "runs", params, start, digest) as folder:
+        job = Job(params, start, dataset.resolve(), folder)
+        _finish(job, curve)
+        vectorizer, [last] = job.result(), read_steps(folder, params.steps - 1)
+        lengths, views = pc.binary_length(table["polygons"]), params.steps * params.batch_size
+        base = start and {"name": None if Path(start.name).is_dir() else start.name, "version": start.version}
+        record = {
+            "data_digest": digest,
+            "parent": start.version if parent and start else None,
+            "base": read_record(parent).get("base") if parent else base,
+            "params": params.model_dump(),
+            "longest_target": len(
+                vectorizer.target(table["polygons"][pc.index(lengths, pc.max(lengths)).as_py()].as_py())
+            ),
+            "view": (view or ViewParams()).model_dump(include={"stroke_width", "min_resolution"}),
+            "rows": table.num_rows,
+            "rows_seen": min(views, table.num_rows),
+        } | {name: getattr(last, name) for name in ("loss", "validation_loss", "validation_accuracy")}
+        write_trained(checkpoint, rows, parent)
+        (checkpoint / CARD).write_text(card_text(record))
+        vectorizer.save(checkpoint, record)
+        shutil.rmtree(folder, ignore_errors=True)
     print(
-        f"train: {params.steps:,} steps read {rows_seen:,} of {table.num_rows:,} rows "
-        f"({views / table.num_rows:.2f} passes); last loss {step.loss:.3f}; saved to {checkpoint}"
+        f"train: {params.steps:,} steps read {record['rows_seen']:,} of {table.num_rows:,} rows "
+        f"({views / table.num_rows:.2f} passes); last loss {last.loss:.3f}; saved to {checkpoint}"
     )
 
 
+def _finish(job: Any, curve: Path) -> None:
+    from vectorark.model.run.board import following
+    from vectorark.model.run.states import latest_step, state_of
+
+    if done := latest_step(job.folder):
+        print(f"train: going on from step {done:,} of the same run, in {job.folder}")
+    for other in sorted({state.parent for state in job.folder.parent.glob("*/step-*")} - {job.folder}):
+        print(f"train: {other} is an unfinished run with other data or parameters; it is left alone")
+    rewind(job.folder, done)
+    try:
+        with following(job.folder, job.params.steps, done, curve):
+            if done < job.params.steps and job.params.workers == 1:
+                job.work()
+            elif done < job.params.steps:
+                from vectorark.model.run.on_ray import work_on_ray
+
+                work_on_ray(job)
+    except BuildError as error:
+        if kept := latest_step(job.folder):
+            raise BuildError(f"{error}. The last good state is kept: {state_of(job.folder, kept)}") from None
+        raise
+
+
 def _require_same_shape(params: TrainParams, parent: Path) -> None:
-    theirs = read_record(parent)["params"]
-    for name in "hidden_size", "layers":
-        if theirs[name] != getattr(params, name):
+    theirs = TrainParams(**read_record(parent)["params"])
+    for name in "recipe", "weights", "hidden_size", "layers":
+        if getattr(theirs, name) != getattr(params, name):
             raise BuildError(
-                f"train.{name} is {getattr(params, name)} and the parent's is {theirs[name]}; "
-                "a model of another shape must start from random weights"
+                f"train.{name} is {getattr(params, name)} and the parent's is {getattr(theirs, name)}; "
+                "another model must start without a parent"
             )

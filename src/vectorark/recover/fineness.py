@@ -16,10 +16,10 @@ def is_fine(rgba: Array) -> bool:
     """The grain of a photograph is thin too, so a noisy picture must also be mostly plain paper."""
     square = np.ones((3, 3), np.uint8)
     edges, ridges, valleys = (
-        ~cv2.inRange(cv2.morphologyEx(rgba, operation, square), (0,) * 4, (STRONG,) * 4)
+        cv2.bitwise_not(cv2.inRange(cv2.morphologyEx(rgba, operation, square), (0,) * 4, (STRONG,) * 4))
         for operation in (cv2.MORPH_GRADIENT, cv2.MORPH_TOPHAT, cv2.MORPH_BLACKHAT)
     )
-    if cv2.countNonZero(ridges | valleys) <= max(THIN_SHARE * cv2.countNonZero(edges), LEAST_THIN):
+    if cv2.countNonZero(cv2.bitwise_or(ridges, valleys)) <= max(THIN_SHARE * cv2.countNonZero(edges), LEAST_THIN):
         return False
     few = rgba[::3, ::3].reshape(-1, 4)
     return np.median(np.abs(few - np.median(few, axis=0)).max(axis=1)) < PAPER or not noise_level(rgba)

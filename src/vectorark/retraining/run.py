@@ -70,7 +70,7 @@ def _current_model(last: Record | None) -> str | None:
 
 def _parent(current: str | None) -> str | None:
     if current and trained_on(PROMOTED, read_takedowns()):
-        print("retrain: the promoted model learnt from a drawing that was taken down; starting from random weights")
+        print("retrain: the promoted model learnt from a drawing that was taken down; starting without it")
         return None
     return current
 

@@ -34,8 +34,11 @@ _QUIET = {
 }
 
 
-def start_ray(folder: Path) -> None:
-    """Join the cluster at RAY_ADDRESS, or start one that keeps its files in `folder` and contacts nothing."""
+def start_ray(folder: Path, cpus: int | None = None, gpus: int = 0) -> None:
+    """Join the cluster at RAY_ADDRESS, or start one that keeps its files in `folder` and contacts nothing.
+
+    That one has `gpus`, and all the cores unless `cpus` is given.
+    """
     os.environ.update(_QUIET)
     if not cluster_address():
         # Ray listens on loopback only where it believes that clusters are not supported, and it asks three
@@ -56,8 +59,8 @@ def start_ray(folder: Path) -> None:
     cores = min(max(1, int(get_num_cpus())), worker_cap() or sys.maxsize)
     ray.init(
         "local",
-        num_cpus=cores,
-        num_gpus=0,
+        num_cpus=cpus or cores,
+        num_gpus=gpus,
         object_store_memory=80 * 2**20,  # rows travel by the store, so Ray's least is enough
         include_dashboard=False,
         log_to_driver=False,

@@ -1,0 +1,107 @@
+"""Does a small model learn to read outlines, rather than to recite drawings?
+
+python benchmarks/generalisation.py PROJECT [--drawings 30000] [--steps 6000]
+
+Drawings of one to three shapes are generated, built and trained on by `dvc repro` in a new project. The model then
+writes each degraded test outline, once from its own image and once from another row's.
+"""
+
+import argparse
+import itertools
+import subprocess
+import sys
+import time
+import zipfile
+from pathlib import Path
+
+import numpy as np
+from ruamel.yaml import YAML
+from scipy.spatial import KDTree
+
+from vectorark.model.decode import decode
+from vectorark.model.params import EvalParams
+from vectorark.model.vectorizer import Vectorizer
+from vectorark.polygon.rounded import to_geometry
+from vectorark.polygon.text import parse_polygons
+from vectorark.svg.geometry.flatten import flatten
+from vectorark.tables.dataset import read_split
+from vectorark.tracing.corners import evenly
+
+COLOURS = "#d22", "#2a3", "#24c"
+
+
+def drawing(rng):
+    shapes = []
+    for colour in rng.permutation(COLOURS)[: rng.integers(1, 4)]:
+        (x, y), (a, b) = rng.uniform(0, 100, 2), rng.uniform(10, 35, 2)
+        turns = rng.uniform(0, 6.28) + np.arange(3) * 2.09 + rng.uniform(-0.4, 0.4, 3)
+        corners = " ".join(f"{x + a * np.cos(turn):.2f},{y + b * np.sin(turn):.2f}" for turn in turns)
+        kinds = (
+            f'circle cx="{x:.2f}" cy="{y:.2f}" r="{a:.2f}"',
+            f'rect x="{x - a:.2f}" y="{y - b:.2f}" width="{2 * a:.2f}" height="{2 * b:.2f}"',
+            f'polygon points="{corners}"',
+        )
+        shapes.append((a * b, f'<{kinds[rng.integers(3)]} fill="{colour}"/>'))
+    body = "".join(shape for _, shape in sorted(shapes, reverse=True))
+    return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="-40 -40 180 180">{body}</svg>'
+
+
+def make_project(project, drawings):
+    source, rng = project.with_suffix(".zip").resolve(), np.random.default_rng(0)
+    with zipfile.ZipFile(source, "w") as archive:
+        for index in range(drawings):
+            archive.writestr(f"{index}.svg", drawing(rng))
+    subprocess.run([Path(sys.executable).with_name("vectorark"), "init", project, "--source", source], check=True)
+
+
+def points_of(text):
+    points, starts = flatten(to_geometry(parse_polygons(text)), 0.05)
+    rows = np.column_stack([points, np.zeros(len(points))])
+    return np.concatenate([evenly(rows[a:b], 0.5)[:, :2] for a, b in itertools.pairwise(starts)])
+
+
+def chamfer(a, b):
+    """The mean of the two mean distances from one drawing's contours to the other's, in frame units."""
+    a, b = points_of(a), points_of(b)
+    return (KDTree(a).query(b)[0].mean() + KDTree(b).query(a)[0].mean()) / 2
+
+
+def score(project, most=400):
+    rows = read_split(project / "data/dataset", "test").select(["image", "polygons", "view"]).to_pylist()
+    rows = [row for row in rows if row["view"]["blur"]][:most]
+    vectorizer, params = Vectorizer.load(project / "models/vectorizer"), EvalParams(temperature=0, max_new_tokens=200)
+    texts = []
+    for start in range(0, len(rows), 50):
+        outlines = [row["image"]["bytes"] for row in rows[start : start + 50]]
+        texts += [text for text, _ in decode(vectorizer, outlines, [0] * len(outlines), params)]
+    others = texts[1:] + texts[:1]  # decoding is greedy, so this is what shuffling the images would give
+    own, shuffled = (
+        np.mean([chamfer(a, row["polygons"]) for a, row in zip(t, rows, strict=True)]) for t in (texts, others)
+    )
+    print(
+        f"{len(rows)} unseen degraded outlines: Chamfer {own:.2f}, shuffled {shuffled:.2f}, ratio {own / shuffled:.3f}"
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("project", type=Path)
+    parser.add_argument("--drawings", type=int, default=30_000)
+    parser.add_argument("--steps", type=int, default=6000)
+    parser.add_argument("--threads", type=int, default=1)
+    arguments = parser.parse_args()
+    started, project, yaml = time.monotonic(), arguments.project, YAML()
+    if not project.exists():
+        make_project(project, arguments.drawings)
+    params = yaml.load(project / "params.yaml")
+    params["polygonise"]["tolerance"] = 1.0
+    params["train"].update(steps=arguments.steps, batch_size=16, hidden_size=96, layers=2, learning_rate=0.002)
+    params["train"].update(threads=arguments.threads, validate_every=500, validation_rows=256)
+    yaml.dump(params, project / "params.yaml")
+    subprocess.run([Path(sys.executable).with_name("dvc"), "repro", "train"], cwd=project, check=True)
+    score(project)
+    print(f"{(time.monotonic() - started) / 60:.1f} minutes in all")
+
+
+if __name__ == "__main__":
+    main()
