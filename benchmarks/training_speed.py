@@ -92,9 +92,8 @@ def plain_times(table, vectorizer, params):
 
 def flops_a_token(table, vectorizer, params):
     """Three times the forward pass, as model FLOPs utilisation counts it: recomputation earns nothing."""
-    packs = Loader(table, vectorizer, params.micro_batch_tokens).packs(
-        rows_of_step(2, len(table), params.batch_size, 0)
-    )
+    rows = rows_of_step(2, len(table), params.batch_size, 0)
+    packs = Loader(table, vectorizer, params.micro_batch_tokens).packs(rows)
     vectorizer.model.to(best_device())
     with torch.no_grad(), FlopCounterMode(display=False) as counter:
         list(map(Objective(vectorizer, params.precision == "bf16"), packs))

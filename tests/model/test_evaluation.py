@@ -44,6 +44,7 @@ def test_a_model_that_knows_the_drawings_reaches_its_ceiling(write_dataset, rows
     assert (report["test_rows"], report["scored_rows"]) == (3, 3)
     assert report["model"] == report["round_trip_recovered"]
     assert report["model"]["overall"]["ssim"] > 0.995
+    assert f'"ssim": {report["model"]["overall"]["ssim"]}' in Path("reports/model-card.md").read_text()
     assert (report["round_trip"]["overall"]["ssim"], report["round_trip"]["overall"]["segments"]) == (1, 4)
     for system in SYSTEMS:
         tiers = report[system]["tiers"]

@@ -1,0 +1,36 @@
+"""The README's picture: three damaged Twemoji, each beside VTracer's result and ours.
+
+python benchmarks/gallery.py TWEMOJI.zip docs/gallery.png
+"""
+
+import sys
+from pathlib import Path
+
+from corpora import read_corpus
+from PIL import Image, ImageDraw
+from vectorize import SYSTEMS, damaged, drawn
+
+from vectorark.metrics.elements import Elements
+
+NAMES = "1f98a", "1f680", "1f4c5"
+CELL, CAPTION = 300, 26
+
+
+def main():
+    files = {Path(name).stem: svg for name, svg in read_corpus(Path(sys.argv[1]))}
+    sheet = Image.new("RGB", (3 * CELL, len(NAMES) * (CELL + CAPTION)), "white")
+    for row, name in enumerate(NAMES):
+        image = damaged(files[name])
+        cells = [(Image.fromarray(image).resize((2 * CELL,) * 2, Image.Resampling.NEAREST), "input, enlarged")]
+        for system in "vtracer", "vectorark":
+            svg = SYSTEMS[system](image).encode()
+            cells.append((Image.fromarray(drawn(svg, 2 * CELL)), f"{system}: {Elements(svg).segments():,} segments"))
+        for column, (picture, caption) in enumerate(cells):
+            left, top = column * CELL, row * (CELL + CAPTION)
+            sheet.paste(picture.crop((CELL // 8, CELL // 4, CELL // 8 + CELL - 6, CELL // 4 + CELL)), (left, top))
+            ImageDraw.Draw(sheet).text((left + 4, top + CELL + 3), caption, "black", font_size=16)
+    sheet.quantize(255, dither=Image.Dither.NONE).save(sys.argv[2], optimize=True)
+
+
+if __name__ == "__main__":
+    main()
