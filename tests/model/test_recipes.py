@@ -6,13 +6,13 @@ import pytest
 import torch
 from PIL import Image
 from safetensors.torch import load_file, save_file
-from transformers import AutoModelForImageTextToText, AutoProcessor
+from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor
 
 import vectorark
 from vectorark.model.ancestry import curated_rows
 from vectorark.model.params import TrainParams
 from vectorark.model.recipes import build, pin_weights
-from vectorark.model.record import read_record
+from vectorark.model.record import read_record, read_trained
 from vectorark.model.tiny import build_tiny
 from vectorark.model.training import train_checkpoint
 from vectorark.model.vectorizer import Vectorizer
@@ -44,6 +44,26 @@ def test_a_pretrained_recipe_updates_every_weight_and_its_checkpoint_is_ordinary
 def test_lora_with_a_frozen_encoder_changes_only_the_other_matrices(write_dataset, table, small_smolvlm):
     changed = fine_tune(write_dataset(train=table), small_smolvlm, lora_rank=2, freeze_encoder=True)
     assert changed == {name: name.endswith("proj.weight") and "vision_model" not in name for name in changed}
+
+
+def test_a_head_of_its_own_stays_so_when_the_config_calls_it_tied(write_dataset, table):
+    """InternVL's config ties the head by default, and a checkpoint may hold one all the same."""
+    vectorizer = build_tiny(TrainParams(layers=1))
+    head = vectorizer.model.lm_head.weight = torch.nn.Parameter(torch.randn_like(vectorizer.model.lm_head.weight))
+    for part in vectorizer.model, vectorizer.tokenizer, vectorizer.image_processor:
+        part.save_pretrained("base")
+    assert AutoConfig.from_pretrained("base").tie_word_embeddings
+    fine_tune(write_dataset(train=table), "base", lora_rank=2)
+    assert not AutoConfig.from_pretrained("tuned").tie_word_embeddings
+    assert torch.equal(Vectorizer.load(Path("tuned")).model.lm_head.weight, head)
+
+
+def test_weights_that_vectorark_trained_pass_on_their_rows(write_dataset, table):
+    dataset, rows = write_dataset(train=table), curated_rows(Path("data/curated"), "train")
+    train_checkpoint(TrainParams(steps=1, layers=1), dataset, rows.slice(0, 1), Path("base"), Path("loss.csv"))
+    params = TrainParams(recipe="internvl-1b", weights="base", steps=1, batch_size=1, precision="fp32")
+    train_checkpoint(params, dataset, rows.slice(3), Path("tuned"), Path("loss.csv"))
+    assert read_trained(Path("tuned"))["id"].to_pylist() == ["train0", "train3"]
 
 
 @pytest.mark.parametrize("family", ["tiny", "smolvlm"])

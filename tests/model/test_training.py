@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from huggingface_hub import ModelCard
@@ -112,6 +113,13 @@ def test_a_killed_stage_goes_on_to_the_same_bytes_and_no_other_run_uses_its_stat
     assert logged["tokens_per_second"] > 0 <= logged["data_wait"] <= 1
     plotted = Path("reports/train/plots/metrics/validation_loss.tsv").read_text().splitlines()
     assert [line.split()[0] for line in plotted] == ["step", "25", "50", "60"]
+
+
+def test_ctrl_c_says_where_the_run_goes_on(write_dataset, table, monkeypatch):
+    write_dataset(train=table)
+    monkeypatch.setattr("vectorark.model.run.trainer.learning_rate", Mock(side_effect=[0.1] * 3 + [KeyboardInterrupt]))
+    with pytest.raises(SystemExit, match=r"interrupted; .* from step 2$"):
+        run_script("training/train.py", "train: {steps: 9, layers: 1, save_every: 2}")
 
 
 def test_the_card_names_the_data_the_parameters_and_the_scores(write_dataset, table):

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from vectorark.model.card import CARD, card_text
 from vectorark.model.extra import require_train_extra
 from vectorark.model.params import TrainParams
-from vectorark.model.record import read_record, write_trained
+from vectorark.model.record import RECORD, read_record, write_trained
 from vectorark.model.run.journal import read_steps, rewind
 from vectorark.raster.params import ViewParams
 from vectorark.tables.dataset import dataset_digest, read_split
@@ -60,7 +60,7 @@ def train_checkpoint(
             "rows": table.num_rows,
             "rows_seen": min(views, table.num_rows),
         } | {name: getattr(last, name) for name in ("loss", "validation_loss", "validation_accuracy")}
-        write_trained(checkpoint, rows, parent)
+        write_trained(checkpoint, rows, Path(source) if source and Path(source, RECORD).exists() else None)
         (checkpoint / CARD).write_text(card_text(record))
         vectorizer.save(checkpoint, record)
         shutil.rmtree(folder, ignore_errors=True)
@@ -87,6 +87,9 @@ def _finish(job: Any, curve: Path) -> None:
                 from vectorark.model.run.on_ray import work_on_ray
 
                 work_on_ray(job)
+    except KeyboardInterrupt:
+        step = latest_step(job.folder)
+        raise BuildError(f"training was interrupted; the same command goes on from step {step:,}") from None
     except BuildError as error:
         if kept := latest_step(job.folder):
             raise BuildError(f"{error}. The last good state is kept: {state_of(job.folder, kept)}") from None

@@ -99,6 +99,8 @@ class Vectorizer:
         model, loading = load(name, revision=revision, dtype=torch.float32, output_loading_info=True)
         if missing := sorted(loading["missing_keys"]):
             raise BuildError(f"{name} lacks {len(missing)} of its model's weights, such as {missing[0]}")
+        # A config may leave this true by default though the head is its own. Other loaders would then discard the head.
+        model.config.tie_word_embeddings = model.get_output_embeddings().weight is model.get_input_embeddings().weight
         processor = family_of(model.config).load_processor(name, revision, model.config)
         return cls(model, AutoTokenizer.from_pretrained(name, revision=revision), processor)
 

@@ -3,17 +3,19 @@ import math
 import subprocess
 import sys
 from itertools import islice
+from unittest.mock import Mock
 
 import numpy as np
 import pyarrow as pa
 import pytest
 import torch
+import torch.distributed.checkpoint as dcp
 from PIL import Image, ImageDraw
 
 from vectorark.model.decode import decode
 from vectorark.model.params import EvalParams, TrainParams
 from vectorark.model.recipes import build
-from vectorark.model.run.job import run_folder
+from vectorark.model.run.job import Job, run_folder
 from vectorark.model.run.journal import read_steps
 from vectorark.model.run.loop import train
 from vectorark.model.run.states import latest_step
@@ -52,13 +54,44 @@ def test_a_resumed_run_equals_an_uninterrupted_one(table, tmp_path, options):
     assert [step[:4] for step in read_steps(tmp_path)] == [step[:4] for step in read_steps(tmp_path / "whole")]
 
 
-@pytest.mark.parametrize("damage", [lambda data: data[: len(data) // 2], lambda data: b""])
-def test_a_damaged_state_is_named_and_never_half_loaded(table, tmp_path, damage):
+@pytest.mark.parametrize(
+    ("pattern", "damage"),
+    [
+        ("*.distcp", lambda data: data[: len(data) // 2]),
+        ("*.distcp", lambda data: data.replace(np.float32(1).tobytes(), np.float32(2).tobytes())),
+        (".metadata", lambda data: b""),
+    ],
+)
+def test_a_damaged_state_is_named_and_never_half_loaded(table, tmp_path, pattern, damage):
     weights_after(table, tmp_path, stop=1, save_every=1)
-    [file] = (tmp_path / "step-1").glob("*.distcp")
+    [file] = (tmp_path / "step-1").glob(pattern)
     file.write_bytes(damage(file.read_bytes()))
     with pytest.raises(BuildError, match="step-1 is damaged"):
         weights_after(table, tmp_path, save_every=1)
+
+
+@pytest.mark.parametrize("accident", [KeyboardInterrupt, MemoryError])
+def test_an_accident_while_loading_does_not_condemn_the_state(table, tmp_path, monkeypatch, accident):
+    weights_after(table, tmp_path, stop=1, save_every=1)
+    monkeypatch.setattr(dcp.FileSystemReader, "read_data", Mock(side_effect=accident))
+    with pytest.raises(accident):
+        weights_after(table, tmp_path, save_every=1)
+
+
+def test_a_full_gpu_names_the_parameter_to_lower(write_dataset, table, tmp_path, monkeypatch):
+    dataset, params = write_dataset(train=table), TrainParams(layers=1)
+    monkeypatch.setattr(torch.Tensor, "backward", Mock(side_effect=torch.OutOfMemoryError))
+    with run_folder(tmp_path, params, None, "data") as folder, pytest.raises(BuildError, match="micro_batch_tokens"):
+        Job(params, None, dataset, folder).work()
+
+
+def test_the_backward_pass_stops_at_a_frozen_encoder(table):
+    params = TrainParams(steps=1, layers=1, freeze_encoder=True, activation_checkpointing=True)
+    (vectorizer, _), tracked = build(params, None), []
+    encoder = vectorizer.model.get_encoder("image")
+    encoder.register_forward_hook(lambda _, __, output: tracked.append(output.last_hidden_state.requires_grad))
+    list(train(vectorizer, table, params))
+    assert set(tracked) == {False}
 
 
 def test_only_the_layout_may_change_within_a_run(tmp_path):
@@ -88,6 +121,13 @@ def test_a_non_finite_loss_stops_the_run_and_keeps_the_last_good_state(table, tm
         next(steps)
     assert latest_step(tmp_path) == 2
     assert torch.equal(weights_after(table, tmp_path, steps=5), weights_after(table, steps=5))
+
+
+def test_bad_starting_weights_are_not_blamed_on_the_learning_rate(table):
+    vectorizer = build_tiny(params := TrainParams(layers=1))
+    vectorizer.model.model.multi_modal_projector.linear_2.bias.data[0] = math.inf
+    with pytest.raises(BuildError, match=r"diverged at step 1 .* the weights that it starts from"):
+        next(train(vectorizer, table, params))
 
 
 def test_an_update_that_ruins_the_weights_is_not_saved(table, tmp_path):

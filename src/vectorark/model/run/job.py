@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+import torch
+
 from vectorark.model.params import LAYOUT, TrainParams
 from vectorark.model.recipes import Start, build
 from vectorark.model.run.journal import Step
@@ -38,7 +40,13 @@ class Job(NamedTuple):
         if not (self.folder / IDENTITY).exists():
             raise BuildError(f"a worker cannot see {self.folder}; mount the project at that path on every node")
         tables = [read_split(self.dataset, split) for split in ("train", "validation")]
-        return train(build(self.params, self.start)[0], tables[0], self.params, tables[1], self.folder, team)
+        try:
+            yield from train(build(self.params, self.start)[0], tables[0], self.params, tables[1], self.folder, team)
+        except torch.OutOfMemoryError:
+            raise BuildError(
+                f"the GPU ran out of memory; lower train.micro_batch_tokens (now {self.params.micro_batch_tokens:,}), "
+                "or use activation_checkpointing, or more workers with `strategy: fsdp`"
+            ) from None
 
     def result(self) -> Vectorizer:
         """The finished run's model, whole, with any adapters merged into its weights."""

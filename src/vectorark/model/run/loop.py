@@ -30,7 +30,8 @@ def train(
     """
     require_rows(table)
     trainer = Trainer(vectorizer, params, team or Team(device_for(params)))
-    team, done = trainer.team, latest_step(folder) if folder else 0
+    team = trainer.team
+    done = int(team.gather([latest_step(folder) if folder else 0])[0])  # other nodes may list a shared folder late
     if folder and 0 < done < params.steps:
         load_state(state_of(folder, done), trainer.module, trainer.optimiser, team)
     if folder and team.rank == 0:

@@ -1,8 +1,10 @@
 """A run on several workers, through Ray Train."""
 
 import os
+import signal
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import torch
 from huggingface_hub.constants import HF_HOME
@@ -10,6 +12,7 @@ from huggingface_hub.constants import HF_HOME
 from vectorark.model.run.job import Job
 from vectorark.model.run.loop import device_for
 from vectorark.model.run.team import Team
+from vectorark.model.run.trainer import Diverged
 from vectorark.tables.cluster import cluster_address, stop_ray
 from vectorark.tables.errors import BuildError
 from vectorark.tables.keeper import start_ray
@@ -20,6 +23,7 @@ RESTARTS = 3  # of all workers, from the latest state, after one is lost
 
 def work_on_ray(job: Job) -> None:
     params, environment = job.params, dict(os.environ)
+    home, on_interrupt = None if cluster_address() else str(Path.home()), signal.getsignal(signal.SIGINT)
     gpus = 0 if cluster_address() or device_for(params).type == "cpu" else torch.cuda.device_count()
     if 0 < gpus < params.workers:
         raise BuildError(f"train.workers is {params.workers}, but this machine has {gpus} GPUs; or set RAY_ADDRESS")
@@ -35,14 +39,17 @@ def work_on_ray(job: Job) -> None:
             # An embedded Ray has a private home folder. Its workers use the real hub cache, and talk over loopback.
             local = {"HF_HOME": HF_HOME, "GLOO_SOCKET_IFNAME": "lo", "NCCL_SOCKET_IFNAME": "lo"}
             use_gpu = bool(ray.cluster_resources().get("GPU")) if params.gpu is None else params.gpu
-            _fit(job, use_gpu, {} if cluster_address() else local)
+            _fit(job, use_gpu, {} if cluster_address() else local, home)
+        except SystemExit:  # Ray Train answers Ctrl-C with the status of success
+            raise KeyboardInterrupt from None
         finally:
+            signal.signal(signal.SIGINT, on_interrupt)
             ray.shutdown()
             os.environ.clear()
             os.environ.update(environment)
 
 
-def _fit(job: Job, use_gpu: bool, environment: dict[str, str]) -> None:
+def _fit(job: Job, use_gpu: bool, environment: dict[str, str], home: str | None) -> None:
     from ray.train import FailureConfig, RunConfig, ScalingConfig, TrainingFailedError
     from ray.train.torch import TorchTrainer
 
@@ -50,7 +57,7 @@ def _fit(job: Job, use_gpu: bool, environment: dict[str, str]) -> None:
     with tempfile.TemporaryDirectory(prefix="ray-", dir=job.folder, ignore_cleanup_errors=True) as storage:
         trainer = TorchTrainer(
             _work,
-            train_loop_config={"job": job},
+            train_loop_config={"job": job, "home": home},
             scaling_config=ScalingConfig(
                 num_workers=job.params.workers, use_gpu=use_gpu, resources_per_worker=resources
             ),
@@ -72,7 +79,7 @@ def _fit(job: Job, use_gpu: bool, environment: dict[str, str]) -> None:
         raise BuildError(refusal.read_text())
 
 
-def _work(config: dict[str, Job]) -> None:
+def _work(config: dict[str, Any]) -> None:
     """A fault that a restart would only repeat is left as a note, for the driver to raise."""
     from ray.train import get_context
     from ray.train.torch import get_device
@@ -80,9 +87,12 @@ def _work(config: dict[str, Job]) -> None:
     job, context = config["job"], get_context()
     if (job.folder / REFUSAL).exists():
         return
+    if config["home"]:
+        os.environ["HOME"] = config["home"]  # the keys to a dataset in S3 may be there
     try:
         job.work(Team(get_device(), context.get_world_rank(), context.get_world_size()))
     except BuildError as error:
         if job.folder.is_dir():
             (job.folder / REFUSAL).write_text(str(error))
-        raise  # which also ends the workers that are waiting for this one
+        if not isinstance(error, Diverged):
+            raise  # which also ends the workers that are waiting for this one

@@ -30,16 +30,21 @@ def learning_rate(step: int, params: TrainParams) -> float:
 
 
 class Diverged(BuildError):
-    def __init__(self, step: int, symptom: str) -> None:
-        super().__init__(f"training diverged at step {step} ({symptom}); lower train.learning_rate in params.yaml")
+    """Every worker raises it at the same step."""
+
+    def __init__(self, step: int, symptom: str, updated: bool = True) -> None:
+        remedy = "lower train.learning_rate in params.yaml" if updated else "check the weights that it starts from"
+        super().__init__(f"training diverged at step {step} ({symptom}); {remedy}")
 
 
 class Trainer:
     def __init__(self, vectorizer: Vectorizer, params: TrainParams, team: Team) -> None:
         torch.set_num_threads(params.threads)
+        torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for each length, and every row has its own
         self._vectorizer, self._params, self.team = vectorizer, params, team
         if params.activation_checkpointing:
             vectorizer.model.activation_checkpointing_enable()
+            vectorizer.model.disable_input_require_grads()  # or the backward pass would cross a frozen encoder
         self.module: Any = team.spread(Objective(vectorizer, params.precision == "bf16").train(), params.strategy)
         self._learning = [weight for weight in self.module.parameters() if weight.requires_grad]
         groups = [  # matrices decay; biases and norm gains do not
@@ -58,13 +63,15 @@ class Trainer:
         torch.manual_seed(np.random.SeedSequence((self._params.seed, number, self.team.rank)).generate_state(1)[0])
         loss, tokens, _ = self.run(packs, packs[0])
         norm = float(torch.nn.utils.clip_grad_norm_(self._learning, MAX_GRADIENT_NORM).item())
+        waited, norm = self.team.gather([waited, norm]).amax(dim=0).tolist()
         if not math.isfinite(loss + norm):
-            raise Diverged(number, f"loss {loss:.4g}, gradient norm {norm:.4g}")
+            raise Diverged(number, f"loss {loss:.4g}, gradient norm {norm:.4g}", updated=number > 1)
         for group in self.optimiser.param_groups:
             group["lr"] = rate
         self.optimiser.step()
         self.optimiser.zero_grad()
-        waited = float(self.team.gather([waited]).max())
+        if self.team.device.type == "cuda":
+            torch.cuda.synchronize(self.team.device)  # so that the step's time includes its update
         return Step(number, loss, rate, tokens, time.perf_counter() - started, waited)
 
     def run(self, packs: list[Pack], filler: Pack) -> tuple[float, int, float]:
