@@ -4,7 +4,6 @@ import os
 import signal
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import torch
 from huggingface_hub.constants import HF_HOME
@@ -56,8 +55,7 @@ def _fit(job: Job, use_gpu: bool, environment: dict[str, str], home: str | None)
     resources = {"GPU": 1, "CPU": 0} if use_gpu else {"CPU": job.params.threads}  # a GPU node may offer no CPU
     with tempfile.TemporaryDirectory(prefix="ray-", dir=job.folder, ignore_cleanup_errors=True) as storage:
         trainer = TorchTrainer(
-            _work,
-            train_loop_config={"job": job, "home": home},
+            lambda: _work(job, home),  # as `train_loop_config`, the job would make Ray's controller import transformers
             scaling_config=ScalingConfig(
                 num_workers=job.params.workers, use_gpu=use_gpu, resources_per_worker=resources
             ),
@@ -79,16 +77,16 @@ def _fit(job: Job, use_gpu: bool, environment: dict[str, str], home: str | None)
         raise BuildError(refusal.read_text())
 
 
-def _work(config: dict[str, Any]) -> None:
+def _work(job: Job, home: str | None) -> None:
     """A fault that a restart would only repeat is left as a note, for the driver to raise."""
     from ray.train import get_context
     from ray.train.torch import get_device
 
-    job, context = config["job"], get_context()
+    context = get_context()
     if (job.folder / REFUSAL).exists():
         return
-    if config["home"]:
-        os.environ["HOME"] = config["home"]  # the keys to a dataset in S3 may be there
+    if home:
+        os.environ["HOME"] = home  # the keys to a dataset in S3 may be there
     try:
         job.work(Team(get_device(), context.get_world_rank(), context.get_world_size()))
     except BuildError as error:
