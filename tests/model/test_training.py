@@ -72,6 +72,14 @@ def test_a_child_starts_from_its_parents_weights_and_inherits_its_rows(write_dat
         pinned_parent(pin, parent, [other, learnt])
 
 
+def test_weights_that_learnt_from_a_takedown_are_refused(write_dataset, table, monkeypatch):
+    dataset, weights = write_dataset(train=table), Path(__file__).with_name("release-0.1")
+    monkeypatch.setattr("vectorark.model.training.read_takedowns", lambda: [Takedown.model_construct(sha256="train2")])
+    params = TrainParams(recipe="internvl-1b", weights=str(weights), steps=1, batch_size=1)
+    with pytest.raises(BuildError, match="learnt from a drawing that was taken down"):
+        train_checkpoint(params, dataset, curated_rows(Path("data/curated"), "train"), Path("out"), Path("loss.csv"))
+
+
 def test_a_second_run_gives_the_same_bytes(write_dataset, table):
     dataset = write_dataset(train=table)
     for folder in Path("a"), Path("b"):

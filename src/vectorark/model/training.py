@@ -7,11 +7,13 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from vectorark.model.ancestry import trained_on
 from vectorark.model.card import CARD, card_text
 from vectorark.model.extra import require_train_extra
 from vectorark.model.params import TrainParams
 from vectorark.model.record import RECORD, read_record, write_trained
 from vectorark.model.run.journal import read_steps, rewind
+from vectorark.pipeline.takedowns import read_takedowns
 from vectorark.raster.params import ViewParams
 from vectorark.tables.dataset import dataset_digest, read_split
 from vectorark.tables.errors import BuildError
@@ -41,6 +43,9 @@ def train_checkpoint(
     if parent:
         _require_same_shape(params, parent)
     source = str(parent) if parent else params.weights
+    ancestor = Path(source) if source and Path(source, RECORD).exists() else None
+    if ancestor and not parent and trained_on(ancestor, read_takedowns()):
+        raise BuildError(f"{ancestor} learnt from a drawing that was taken down; choose other train.weights")
     start = pin_weights(source) if source else None
     with run_folder(checkpoint.parent / "runs", params, start, digest) as folder:
         job = Job(params, start, dataset.resolve(), folder)
@@ -60,7 +65,7 @@ def train_checkpoint(
             "rows": table.num_rows,
             "rows_seen": min(views, table.num_rows),
         } | {name: getattr(last, name) for name in ("loss", "validation_loss", "validation_accuracy")}
-        write_trained(checkpoint, rows, Path(source) if source and Path(source, RECORD).exists() else None)
+        write_trained(checkpoint, rows, ancestor)
         (checkpoint / CARD).write_text(card_text(record))
         vectorizer.save(checkpoint, record)
         shutil.rmtree(folder, ignore_errors=True)
