@@ -14,7 +14,8 @@ import numpy as np
 from corpora import read_corpus
 
 from vectorark.metrics.fidelity import mse, ssim
-from vectorark.metrics.scores import SIZE, picture_of
+from vectorark.metrics.protocols import OURS
+from vectorark.metrics.scores import picture_of
 from vectorark.polygon.polygonise import polygonise
 from vectorark.polygon.rounded import write_rounded
 from vectorark.polygon.text import parse_polygons, write_polygons
@@ -28,7 +29,7 @@ from vectorark.svg.write import write_svg
 
 
 def input_of(svg, kind):
-    rgba = render_svg(svg.encode(), 256 if kind == "damaged" else SIZE)
+    rgba = render_svg(svg.encode(), 256 if kind == "damaged" else OURS.size)
     if kind == "transparent":
         return rgba
     rgb = over(rgba, (255, 255, 255))

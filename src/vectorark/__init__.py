@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from vectorark.api import (
         from_polygons,
         normalise,
+        score,
         to_polygons,
         to_svg,
         validate_normal_form,
@@ -20,6 +21,7 @@ __all__ = [
     "Rejected",
     "from_polygons",
     "normalise",
+    "score",
     "to_polygons",
     "to_svg",
     "validate_normal_form",

@@ -3,6 +3,7 @@
 import os
 import re
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from vectorark.svg.write import write_svg
 __all__ = [
     "from_polygons",
     "normalise",
+    "score",
     "to_polygons",
     "to_svg",
     "validate_normal_form",
@@ -88,3 +90,15 @@ def vectorize(
 
     checkpoint = None if model is None else Path(model)
     return vectorize_picture(read_image(image), checkpoint, samples, model_only, seed, choose).svg
+
+
+def score(
+    references: str | os.PathLike[str],
+    predictions: str | os.PathLike[str],
+    protocol: str = "ours",
+    learned: bool = True,
+) -> dict[str, Any]:
+    """What `vectorark score --json` prints. Raises `ValueError` for unusable folders; a bad prediction is a result."""
+    from vectorark.scoring.folders import score_folders
+
+    return score_folders(Path(references), Path(predictions), protocol, learned).summary()

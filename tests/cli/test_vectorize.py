@@ -12,6 +12,7 @@ from PIL import Image
 
 import vectorark
 from vectorark.cli import main
+from vectorark.metrics import dino
 from vectorark.model import extra
 from vectorark.svg.reference import render_page
 from vectorark.tables.errors import BuildError
@@ -115,6 +116,7 @@ def test_the_papers_rule_stops_if_dino_cannot_be_had(icon, tmp_path):
 
     build_tiny(TrainParams(layers=1)).save(tmp_path / "model", {"longest_target": 40})
     (tmp_path / "facebook/dinov2-base").mkdir(parents=True)  # a folder of that name stands before the hub
+    dino._load.cache_clear()  # another test may have loaded it
     with pytest.raises(BuildError, match="facebook/dinov2-base cannot be loaded"):
         vectorark.vectorize(icon, "model", samples=1, choose="dino")
 

@@ -1,6 +1,8 @@
+import numpy as np
 import pytest
+from scipy.stats import bootstrap
 
-from vectorark.metrics.scores import picture_of, score_failure, score_svg, summarise
+from vectorark.metrics.scores import Score, picture_of, score_failure, score_svg, summarise
 
 QUARTER = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 2"><rect width="1" height="1"/></svg>'
 
@@ -23,3 +25,16 @@ def test_failures_count_in_fidelity_and_not_in_readability():
         "medium": [0, 0, {}, None, None],
         "hard": [2, 2, {"cut-off": 2}, 0.25, None],
     }
+
+
+def test_l1_and_siou_of_two_overlapping_squares():
+    score = score_svg(picture_of(QUARTER), QUARTER.replace("<rect", '<rect x=".5"'))
+    assert (score.l1, score.siou) == (0.25, pytest.approx(1 / 3))
+
+
+def test_the_interval_is_scipys_percentile_bootstrap():
+    values = np.random.default_rng(1).exponential(size=80)
+    found = summarise([Score(value, 0, None) for value in values], ["easy"] * 80)["overall"]["intervals"]
+    expected = bootstrap([values], np.mean, method="percentile", rng=0).confidence_interval
+    assert found["ssim"] == pytest.approx(list(expected), abs=0.03)
+    assert (found["mse"], found["rq"]) == ([0, 0], None)

@@ -30,7 +30,8 @@ def convert(paths: Sequence[Path], form: str, out: Path, tolerance: float) -> No
     rounded   that text decoded again and painted, on the input's own page
     outline   the 448 px outline that the model sees
     """
-    from vectorark.cli.files import Load, Output, process_files
+    from vectorark.cli.files import Output, process_files
+    from vectorark.tables.local import Load
 
     def work(file: Path) -> Output:
         return Output(_convert(form, tolerance, file))

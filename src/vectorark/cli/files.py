@@ -1,22 +1,17 @@
 """Commands that turn each input file into one output file."""
 
-import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
 import click
-import cloudpickle
 from tqdm import tqdm
 
-from vectorark.rejection import Reason, Rejected
-from vectorark.tables.cluster import worker_cap
-from vectorark.tables.code import Code
+from vectorark.rejection import Rejected
 from vectorark.tables.errors import BuildError
-from vectorark.tables.supervisor import Call, Supervisor
+from vectorark.tables.local import Load, map_supervised
 
 _PATIENCE_SECONDS = 8
 _SLOW_START = "Still working. The first run after an install also compiles, which takes a few minutes."
@@ -25,20 +20,6 @@ _SLOW_START = "Still working. The first run after an install also compiles, whic
 class Output(NamedTuple):
     content: bytes
     remark: str = ""  # printed beside the file's name
-
-
-class Load(NamedTuple):
-    """What one file may take, and how files are shared out."""
-
-    seconds: float = 120
-    megabytes: int = 4096
-    batch_files: int = 32
-    files_a_worker: int = 64  # fewer do not repay starting one
-    most_workers: int = sys.maxsize
-
-
-def cores() -> int:
-    return worker_cap() or os.cpu_count() or 1
 
 
 def process_files(
@@ -52,21 +33,23 @@ def process_files(
     for problem in problems:
         click.echo(problem, err=True)
     failed = len(problems)
+    outcomes = zip(files, map_supervised(work, files, load), strict=True)
     slow_start = threading.Timer(_PATIENCE_SECONDS, tqdm.write, (_SLOW_START, sys.stderr))
     try:
         out.mkdir(parents=True, exist_ok=True)
         if sys.stderr.isatty():
             slow_start.start()
-        for file, outcome in tqdm(_outcomes(work, files, load), total=len(files), unit="file", delay=1, disable=None):
+        for file, outcome in tqdm(outcomes, total=len(files), unit="file", delay=1, disable=None):
             slow_start.cancel()
             if isinstance(outcome, Rejected):
                 failed += 1
                 tqdm.write(" ".join(f"{click.format_filename(file)}: {outcome}".split()), sys.stderr)
                 continue
-            targets[file].write_bytes(outcome.content)
-            if outcome.remark or targets[file].stem != file.stem:
+            content, remark = outcome
+            targets[file].write_bytes(content)
+            if remark or targets[file].stem != file.stem:
                 line = f"{click.format_filename(file)} -> {click.format_filename(targets[file])}"
-                tqdm.write(f"{line}: {outcome.remark}" if outcome.remark else line)
+                tqdm.write(f"{line}: {remark}" if remark else line)
     except (BuildError, OSError) as error:
         raise click.ClickException(str(error)) from None
     finally:
@@ -110,35 +93,3 @@ def _output_names(files: Sequence[Path]) -> Iterator[str]:
             name = f"{file.stem}-{numbers[stem]}"
         used.add(name.casefold())
         yield name
-
-
-def _outcomes(
-    work: Callable[[Path], Output], files: Sequence[Path], load: Load
-) -> Iterator[tuple[Path, Output | Rejected]]:
-    """In order. The work is done in supervised children, so a crash or a hang costs one file."""
-
-    def attempt(file: Path) -> Output:
-        try:
-            return work(file)
-        except OSError as error:
-            raise Rejected(Reason.UNREADABLE, error.strerror or str(error)) from None
-
-    call = Call(cloudpickle.dumps(attempt), Code({}, {}, {}), load.seconds, load.megabytes)
-    supervisors: dict[int, Supervisor] = {}
-
-    def run(batch: Sequence[Path]) -> list[Output | Rejected]:
-        outcomes = supervisors.setdefault(threading.get_ident(), Supervisor()).run(call, batch)
-        return [outcome if isinstance(outcome, Rejected) else Output(*outcome) for outcome in outcomes]
-
-    batches = [files[start : start + load.batch_files] for start in range(0, len(files), load.batch_files)]
-    pool = ThreadPoolExecutor(min(cores(), load.most_workers, len(files) // load.files_a_worker + 1))
-    try:
-        for batch, outcomes in zip(batches, pool.map(run, batches), strict=True):
-            yield from zip(batch, outcomes, strict=True)
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
-        for supervisor in list(supervisors.values()):
-            supervisor.abandon()  # or Ctrl-C would wait for the files in hand
-        pool.shutdown()
-        for supervisor in supervisors.values():
-            supervisor.stop()

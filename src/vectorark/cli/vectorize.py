@@ -8,10 +8,11 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from vectorark.cli.files import Load, Output, cores, process_files
+from vectorark.cli.files import Output, process_files
 from vectorark.inference.options import DEFAULT_RULE, DEFAULT_SAMPLES, MAX_SAMPLES, RULES
 from vectorark.model.extra import require_train_extra
 from vectorark.tables.errors import BuildError
+from vectorark.tables.local import Load, cores
 
 # HEIC cannot be read, but a folder from a phone should be told so.
 SUFFIXES = (".png", ".jpg", ".jpeg", ".jfif", ".webp", ".avif", ".gif", ".bmp", ".tif", ".tiff", ".heic")

@@ -14,6 +14,20 @@ def mse(a: Array, b: Array) -> float:
     return cv2.norm(a, b, cv2.NORM_L2SQR) / (a.size * 255**2)
 
 
+def l1(a: Array, b: Array) -> float:
+    """The mean absolute difference, on values in [0, 1]."""
+    _check_pair(a, b)
+    return cv2.norm(a, b, cv2.NORM_L1) / (a.size * 255)
+
+
+def siou(a: Array, b: Array) -> float:
+    """The intersection over the union of the pixels that are darker than mid-grey; 1 if neither picture has any."""
+    _check_pair(a, b)
+    first, second = (cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) < 128 for picture in (a, b))
+    union = np.count_nonzero(first | second)
+    return float(np.count_nonzero(first & second) / union) if union else 1.0
+
+
 def ssim(a: Array, b: Array, window: int = 7) -> float:
     """Structural similarity as scikit-image has it: a uniform window, sample covariances, the mean over channels."""
     _check_pair(a, b)

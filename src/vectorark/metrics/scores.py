@@ -9,63 +9,89 @@ import numpy as np
 
 from vectorark.kernels import Array
 from vectorark.metrics.elements import as_file
-from vectorark.metrics.fidelity import mse, ssim
+from vectorark.metrics.fidelity import l1, mse, siou, ssim
+from vectorark.metrics.protocols import OURS, Protocol
+from vectorark.metrics.rasters import drawn
 from vectorark.metrics.readability import Readability, readability
 from vectorark.rejection import Rejected
-from vectorark.svg.geometry.rasterise import over
-from vectorark.svg.reference import render_svg
 
-SIZE = 448
 TIERS = ("easy", "medium", "hard")
+PIXEL_METRICS, LEARNED_METRICS = ("ssim", "mse", "l1", "siou"), ("lpips", "dino")
+RESAMPLES = 1000
 
 
 class Score(NamedTuple):
-    ssim: float
-    mse: float
+    """A metric is None if it was not taken."""
+
+    ssim: float | None
+    mse: float | None
     readability: Readability | None  # a failure has none
     failure: str | None = None
+    l1: float | None = None
+    siou: float | None = None
+    lpips: float | None = None
+    dino: float | None = None
+
+    def metrics(self) -> dict[str, float | None]:
+        readable = self.readability._asdict() if self.readability else dict.fromkeys(Readability._fields)
+        return {name: getattr(self, name) for name in PIXEL_METRICS + LEARNED_METRICS} | readable
 
 
 def picture_of(svg: str) -> Array:
     """The default protocol's raster: resvg, on white."""
-    return over(render_svg(as_file(svg), SIZE), (255, 255, 255))
+    return drawn(as_file(svg), OURS)
 
 
 def score_svg(reference: Array, svg: str) -> Score:
     """An SVG that cannot be rendered is a failure, not an error."""
     try:
-        picture = picture_of(svg)
-        return Score(ssim(reference, picture), mse(reference, picture), readability(svg))
+        return score_picture(reference, picture_of(svg), OURS)._replace(readability=readability(svg))
     except Rejected:
         return score_failure(reference, "unrenderable")
 
 
-def score_failure(reference: Array, cause: str) -> Score:
-    white = np.full_like(reference, 255)
-    return Score(ssim(reference, white), mse(reference, white), None, cause)
+def score_picture(reference: Array, picture: Array, protocol: Protocol) -> Score:
+    pair = reference, picture
+    return Score(ssim(*pair, protocol.window), mse(*pair), None, None, l1(*pair), siou(*pair))
 
 
-def summarise(scores: Sequence[Score], tiers: Sequence[str]) -> dict[str, Any]:
+def score_failure(reference: Array, cause: str, protocol: Protocol = OURS) -> Score:
+    if protocol.failed_page is None:
+        return Score(None, None, None, cause)
+    return score_picture(reference, np.full_like(reference, protocol.failed_page), protocol)._replace(failure=cause)
+
+
+def summarise(scores: Sequence[Score], tiers: Sequence[str], learned: bool = False) -> dict[str, Any]:
     """`tiers` names each score's tier. Every tier is listed, with or without rows."""
     by_tier: dict[str, list[Score]] = {tier: [] for tier in TIERS}
     for score, tier in zip(scores, tiers, strict=True):
         by_tier.setdefault(tier, []).append(score)
-    return {"overall": _means(scores), "tiers": {tier: _means(group) for tier, group in by_tier.items()}}
+    names = *PIXEL_METRICS, *(LEARNED_METRICS if learned else ()), *Readability._fields
+    return {"overall": _means(scores, names), "tiers": {tier: _means(group, names) for tier, group in by_tier.items()}}
 
 
-def _means(scores: Sequence[Score]) -> dict[str, Any]:
-    """Fidelity is a mean over all rows, and readability over those that did not fail."""
-    failures = Counter(score.failure for score in scores if score.failure)
-    readable = [score.readability for score in scores if score.readability]
+def _means(scores: Sequence[Score], names: Sequence[str]) -> dict[str, Any]:
+    """Each metric over the rows that have it: fidelity counts failures, and readability does not."""
+    failures, rows = Counter(score.failure for score in scores if score.failure), [score.metrics() for score in scores]
+    columns = {name: np.array([row[name] for row in rows if row[name] is not None], float) for name in names}
     return {
         "rows": len(scores),
         "failed": failures.total(),
+        "failure_rate": _short(failures.total() / len(scores)) if scores else None,
         "failures": dict(sorted(failures.items())),
-        "ssim": _mean([score.ssim for score in scores]),
-        "mse": _mean([score.mse for score in scores]),
-        **{name: _mean([getattr(row, name) for row in readable]) for name in Readability._fields},
+        **{name: _short(fmean(values)) if len(values) else None for name, values in columns.items()},
+        "intervals": {name: _interval(values) for name, values in columns.items()},
     }
 
 
-def _mean(values: Sequence[float]) -> float | None:
-    return float(f"{fmean(values):.6g}") if values else None
+def _interval(values: Array) -> list[float] | None:
+    """The percentile bootstrap's 95% interval for the mean. One value says nothing of the spread."""
+    if len(values) < 2:
+        return None
+    rng = np.random.default_rng(0)
+    means = [values[rng.integers(len(values), size=len(values))].mean() for _ in range(RESAMPLES)]
+    return list(map(_short, np.percentile(means, (2.5, 97.5))))
+
+
+def _short(value: float) -> float:
+    return float(f"{value:.6g}")

@@ -1,0 +1,67 @@
+"""`vectorark score`: anyone's predictions, under our protocol or a published one."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from vectorark.metrics.protocols import PROTOCOLS
+from vectorark.tables.errors import BuildError
+
+COLUMNS = "rows", "failed", "ssim", "mse", "lpips", "dino", "spi", "ess", "rq", "segments"
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+
+@click.command()
+@click.argument("references", metavar="REFERENCE_DIR", type=FOLDER)
+@click.argument("predictions", metavar="PREDICTION_DIR", type=FOLDER)
+@click.option("--protocol", type=click.Choice(list(PROTOCOLS), case_sensitive=False), default="ours", show_default=True)
+@click.option("--json", "as_json", is_flag=True, help="Print every score, with its interval, as JSON.")
+@click.option("--learned/--no-learned", default=True, help="Whether to take LPIPS and DINO, which need torch.")
+@click.option(
+    "--rows", type=click.Path(dir_okay=False, path_type=Path), help="Write each file's scores here, as Parquet."
+)
+def score(references: Path, predictions: Path, protocol: str, as_json: bool, learned: bool, rows: Path | None) -> None:
+    """Score SVGs against references of the same stem. A missing or broken prediction counts as a failure."""
+    from vectorark.scoring.folders import score_folders
+
+    try:
+        if rows:
+            rows.parent.mkdir(parents=True, exist_ok=True)
+        scored = score_folders(references, predictions, protocol, learned)
+        for row in scored.rows:
+            if row.detail:
+                click.echo(" ".join(f"{click.format_filename(row.name)}: {row.detail}".split()), err=True)
+        click.echo(json.dumps(scored.summary(), indent=2) if as_json else "\n".join(_table(scored.summary())))
+        if rows:
+            _write_rows(scored, rows)
+    except (BuildError, OSError, ValueError) as error:
+        raise click.ClickException(str(error)) from None
+
+
+def _table(summary: dict[str, Any]) -> Iterator[str]:
+    yield f"{'':12}" + "".join(f"{column:>10}" for column in COLUMNS)
+    for name, group in [*summary["tiers"].items(), ("overall", summary["overall"])]:
+        if group["rows"]:
+            values = (group[column] for column in COLUMNS)
+            cells = (
+                "-" if value is None else f"{value:.4g}" if isinstance(value, float) else value for value in values
+            )
+            yield f"{click.format_filename(name):12}" + "".join(f"{cell:>10}" for cell in cells)
+
+
+def _write_rows(scored: Any, file: Path) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    texts, shown = ("name", "tier", "failure", "detail"), click.format_filename
+    records = [
+        dict(zip(texts, (shown(row.name), shown(row.tier), row.score.failure, row.detail), strict=True))
+        | row.score.metrics()
+        for row in scored.rows
+    ]
+    fields = [(name, pa.string() if name in texts else pa.float64()) for name in records[0]]
+    about = {"vectorark.format": str(scored.summary()["format_version"]), "vectorark.protocol": scored.protocol}
+    pq.write_table(pa.Table.from_pylist(records, pa.schema(fields, about)), file)

@@ -1,0 +1,43 @@
+"""A protocol's square RGB picture, on white, of an SVG or of an image."""
+
+import io
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from vectorark.kernels import Array
+from vectorark.metrics.protocols import Protocol
+from vectorark.rejection import Reason, Rejected
+from vectorark.svg.geometry.rasterise import over
+from vectorark.svg.read.document import read_document
+from vectorark.svg.read.instances import check_expansion
+from vectorark.svg.reference import render_svg
+from vectorark.tables.errors import BuildError
+
+
+def drawn(svg: bytes, protocol: Protocol) -> Array:
+    """Raises `Rejected`. Neither renderer follows a link out of the file."""
+    if protocol.renderer == "resvg":
+        return over(render_svg(svg, protocol.size), (255, 255, 255))
+    cairosvg = load_cairosvg()
+    check_expansion(read_document(svg))
+    try:
+        png = cairosvg.svg2png(svg, output_width=protocol.size, output_height=protocol.size, background_color="white")
+    except Exception as error:  # it has no error of its own: a bad file raises whatever it happens to
+        raise Rejected(Reason.RENDER_MISMATCH, f"CairoSVG cannot draw it: {error!r:.200}") from None
+    return np.array(Image.open(io.BytesIO(png)).convert("RGB"))
+
+
+def load_cairosvg() -> Any:
+    try:
+        import cairosvg
+    except OSError:
+        raise BuildError("this protocol draws with CairoSVG, which needs the system's libcairo2; install it") from None
+    return cairosvg
+
+
+def letterboxed(rgba: Array, protocol: Protocol) -> Array:
+    """Placed as `drawn` places an SVG of the same shape."""
+    image, size = Image.fromarray(over(np.ascontiguousarray(rgba), (255, 255, 255))), protocol.size
+    return np.array(ImageOps.pad(image, (size, size), Image.Resampling.LANCZOS, "white"))
