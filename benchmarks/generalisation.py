@@ -19,7 +19,7 @@ from ruamel.yaml import YAML
 from scipy.spatial import KDTree
 
 from vectorark.model.decode import decode
-from vectorark.model.params import EvalParams
+from vectorark.model.params import DecodeParams
 from vectorark.model.vectorizer import Vectorizer
 from vectorark.polygon.rounded import to_geometry
 from vectorark.polygon.text import parse_polygons
@@ -69,7 +69,7 @@ def chamfer(a, b):
 def score(project, most=400):
     rows = read_split(project / "data/dataset", "test").select(["image", "polygons", "view"]).to_pylist()
     rows = [row for row in rows if row["view"]["blur"]][:most]
-    vectorizer, params = Vectorizer.load(project / "models/vectorizer"), EvalParams(temperature=0, max_new_tokens=200)
+    vectorizer, params = Vectorizer.load(project / "models/vectorizer"), DecodeParams(temperature=0, max_new_tokens=200)
     texts = []
     for start in range(0, len(rows), 50):
         outlines = [row["image"]["bytes"] for row in rows[start : start + 50]]

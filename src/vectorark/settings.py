@@ -10,7 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML, YAMLError
 
-from vectorark.model.params import EvalParams, TrainParams
+from vectorark.evaluation.params import EvalParams
+from vectorark.model.params import TrainParams
 from vectorark.polygon.tolerance import DEFAULT_TOLERANCE, MAX_TOLERANCE, MIN_TOLERANCE
 from vectorark.raster.params import ViewParams
 from vectorark.tables.errors import BuildError

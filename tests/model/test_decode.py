@@ -7,7 +7,7 @@ from transformers import AutoTokenizer, Idefics3Config, Idefics3ForConditionalGe
 
 from vectorark.model.decode import Decoded, _choose, decode
 from vectorark.model.grammar import FORBIDDEN, START, closed
-from vectorark.model.params import EvalParams, TrainParams
+from vectorark.model.params import DecodeParams, TrainParams
 from vectorark.model.tiny import build_tiny
 from vectorark.model.vectorizer import Vectorizer
 from vectorark.polygon.rounded import write_rounded
@@ -16,7 +16,7 @@ from vectorark.svg.drawing import PAINT
 from vectorark.svg.reference import render_svg
 from vectorark.tables.errors import BuildError
 
-GREEDY = EvalParams(temperature=0, max_new_tokens=40)
+GREEDY = DecodeParams(temperature=0, max_new_tokens=40)
 
 
 @pytest.fixture(scope="module")
@@ -73,7 +73,7 @@ def sample_plainly(vectorizer, outline, seed, params):
 
 @pytest.mark.parametrize("name", ["untrained", "smol"])
 def test_a_shared_prefill_and_cache_give_the_samples_of_plain_decoding(request, name, outlines):
-    vectorizer, params = request.getfixturevalue(name), EvalParams(temperature=1.5, max_new_tokens=24)
+    vectorizer, params = request.getfixturevalue(name), DecodeParams(temperature=1.5, max_new_tokens=24)
     batch = [outlines[index] for index in (1, 0, 1, 1)]
     expected = [sample_plainly(vectorizer, outline, seed, params) for seed, outline in enumerate(batch)]
     assert decode(vectorizer, batch, range(4), params) == expected
@@ -89,7 +89,7 @@ def test_a_repeated_outline_is_encoded_once(untrained, outlines):
 
 @pytest.mark.parametrize(("name", "count"), [("untrained", 1000), ("smol", 200)])
 def test_every_sample_of_an_untrained_model_parses_and_renders(request, name, count, outlines):
-    params = EvalParams(temperature=1, max_new_tokens=48)
+    params = DecodeParams(temperature=1, max_new_tokens=48)
     samples = decode(request.getfixturevalue(name), outlines[:1] * count, range(count), params)
     assert {sample.finished for sample in samples} == {False, True}
     assert len(set(samples)) > 0.9 * count
@@ -101,7 +101,7 @@ def test_every_sample_of_an_untrained_model_parses_and_renders(request, name, co
 
 def test_only_a_row_that_runs_past_the_limit_is_cut_off_and_it_is_closed(trained, table, outlines):
     texts = table["polygons"].to_pylist()
-    decoded = decode(trained, outlines, range(4), EvalParams(temperature=0, max_new_tokens=13))
+    decoded = decode(trained, outlines, range(4), DecodeParams(temperature=0, max_new_tokens=13))
     assert [row.finished for row in decoded] == [True, False, False, False]
     assert [row.text for row in decoded] == [
         texts[0],
@@ -112,7 +112,7 @@ def test_only_a_row_that_runs_past_the_limit_is_cut_off_and_it_is_closed(trained
 
 
 def test_a_sample_depends_on_its_seeds_and_not_on_its_batch(trained, outlines):
-    params = EvalParams(temperature=2, max_new_tokens=30)
+    params = DecodeParams(temperature=2, max_new_tokens=30)
     together = decode(trained, outlines, range(4), params)
     assert together == [decode(trained, [outline], [seed], params)[0] for seed, outline in enumerate(outlines)]
     assert together != decode(trained, outlines, range(4), params.model_copy(update={"seed": 1}))

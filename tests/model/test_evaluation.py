@@ -4,9 +4,9 @@ from pathlib import Path
 import pyarrow as pa
 import pytest
 
+from vectorark.evaluation.params import EvalParams
 from vectorark.model import evaluation
 from vectorark.model.evaluation import evaluate_checkpoint, sample_rows
-from vectorark.model.params import EvalParams
 from vectorark.tables.cluster import LOG, stop_ray
 
 SYSTEMS = "model", "vtracer", "round_trip", "round_trip_recovered"

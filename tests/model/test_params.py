@@ -1,7 +1,8 @@
 import pytest
 from pydantic import ValidationError
 
-from vectorark.model.params import EvalParams, TrainParams
+from vectorark.evaluation.params import EvalParams
+from vectorark.model.params import TrainParams
 
 
 @pytest.mark.parametrize(

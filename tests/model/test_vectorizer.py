@@ -8,7 +8,7 @@ from PIL import Image
 from transformers import AutoModelForImageTextToText
 
 from vectorark.model.decode import decode
-from vectorark.model.params import EvalParams
+from vectorark.model.params import DecodeParams
 from vectorark.model.record import RECORD, read_record
 from vectorark.model.vectorizer import Vectorizer
 from vectorark.tables.errors import BuildError
@@ -47,5 +47,5 @@ def test_a_missing_or_newer_checkpoint_is_named(tmp_path):
 
 def test_a_checkpoint_of_the_first_release_still_writes_what_it_learnt(table, outlines):
     vectorizer = Vectorizer.load(Path(__file__).with_name("release-0.1"))
-    decoded = decode(vectorizer, outlines, [0] * 4, EvalParams(temperature=0))
+    decoded = decode(vectorizer, outlines, [0] * 4, DecodeParams(temperature=0))
     assert [text for text, _ in decoded] == table["polygons"].to_pylist()

@@ -9,7 +9,7 @@ from safetensors import SafetensorError
 
 from vectorark.kernels import Array
 from vectorark.model.decode import decode
-from vectorark.model.params import MAX_NEW_TOKENS, EvalParams
+from vectorark.model.params import MAX_NEW_TOKENS, DecodeParams
 from vectorark.model.record import RECORD, read_record
 from vectorark.model.vectorizer import Vectorizer
 from vectorark.raster.outline import encode_png
@@ -25,7 +25,7 @@ class Sampler(NamedTuple):
     max_tokens: int
 
     def sample(self, outline: Array, count: int, seed: int) -> list[str]:
-        params = EvalParams(seed=seed, threads=min(torch.get_num_threads(), 256), max_new_tokens=self.max_tokens)
+        params = DecodeParams(seed=seed, threads=min(torch.get_num_threads(), 256), max_new_tokens=self.max_tokens)
         return [text for text, _ in decode(self.vectorizer, [encode_png(outline)] * count, range(count), params)]
 
 
@@ -42,5 +42,5 @@ def load_sampler(checkpoint: Path) -> Sampler:
 def _load(checkpoint: Path, _written: int) -> Sampler:
     record = read_record(checkpoint)
     longest = record.get("longest_target")  # release 0.1 recorded neither this nor the view
-    limit = min(round(LENGTH_MARGIN * longest), MAX_NEW_TOKENS) if longest else EvalParams().max_new_tokens
+    limit = min(round(LENGTH_MARGIN * longest), MAX_NEW_TOKENS) if longest else DecodeParams().max_new_tokens
     return Sampler(Vectorizer.load(checkpoint), ViewParams(**record.get("view", {})), limit)

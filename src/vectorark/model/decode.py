@@ -9,7 +9,7 @@ from torch.nn.functional import linear
 
 from vectorark.kernels import Array
 from vectorark.model.grammar import FORBIDDEN, START, closed
-from vectorark.model.params import EvalParams
+from vectorark.model.params import DecodeParams
 from vectorark.model.vectorizer import Vectorizer
 from vectorark.tables.errors import BuildError
 
@@ -21,7 +21,7 @@ class Decoded(NamedTuple):
 
 @torch.inference_mode()
 def decode(
-    vectorizer: Vectorizer, outlines: Sequence[bytes], seeds: Sequence[int], params: EvalParams
+    vectorizer: Vectorizer, outlines: Sequence[bytes], seeds: Sequence[int], params: DecodeParams
 ) -> list[Decoded]:
     """One sample for each outline and its seed. Repeat an outline for more samples: it is encoded only once.
 

@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from tqdm import tqdm
 
+from vectorark.evaluation.params import EvalParams
 from vectorark.metrics.scores import summarise
 from vectorark.model.card import card_text
-from vectorark.model.params import EvalParams
 from vectorark.model.record import read_record
 from vectorark.model.systems import Case, Scores, score_case
 from vectorark.pipeline.paints import paints_of

@@ -1,4 +1,4 @@
-"""The `train` and `evaluate` sections of params.yaml. Reading them needs no torch."""
+"""The `train` section of params.yaml, and the settings of decoding. Reading them needs no torch."""
 
 from typing import Any, Literal, Self
 
@@ -73,8 +73,6 @@ class TrainParams(_Params):
         return self
 
 
-class EvalParams(_Params):
-    max_rows: int | None = Field(default=200, ge=1)  # a larger test split is sampled; null scores all of it
-    batch_size: int = Field(default=32, ge=1, le=4096)
+class DecodeParams(_Params):
     max_new_tokens: int = Field(default=4096, ge=1, le=MAX_NEW_TOKENS)
     temperature: float = Field(default=0.7, ge=0, le=2)  # 0 always takes the likeliest token

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from vectorark.evaluation.params import EvalParams
 from vectorark.metrics.scores import summarise
 from vectorark.model.evaluation import RAY_FROM_ROWS, Row, predict
-from vectorark.model.params import EvalParams
 from vectorark.model.systems import score_model
 from vectorark.tables.cluster import run_tasks
 

@@ -13,7 +13,7 @@ import torch.distributed.checkpoint as dcp
 from PIL import Image, ImageDraw
 
 from vectorark.model.decode import decode
-from vectorark.model.params import EvalParams, TrainParams
+from vectorark.model.params import DecodeParams, TrainParams
 from vectorark.model.recipes import build
 from vectorark.model.run.job import Job, run_folder
 from vectorark.model.run.journal import read_steps
@@ -153,7 +153,7 @@ def test_the_tiny_model_memorises_16_drawings_and_tells_them_apart_by_image():
     vectorizer = build_tiny(params)
     list(train(vectorizer, pa.Table.from_pylist(rows), params))
     rows.reverse()
-    decoded = decode(vectorizer, [row["image"]["bytes"] for row in rows], [0] * 16, EvalParams(temperature=0))
+    decoded = decode(vectorizer, [row["image"]["bytes"] for row in rows], [0] * 16, DecodeParams(temperature=0))
     assert [text for text, _ in decoded] == [row["polygons"] for row in rows]
 
 
