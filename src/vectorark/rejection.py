@@ -10,6 +10,7 @@ class Reason(StrEnum):
     NOT_SVG = "not-svg"
     NOT_IMAGE = "not-image"
     MALFORMED_XML = "malformed-xml"
+    MALFORMED_FONT = "malformed-font"
     TOO_LARGE = "too-large"
     TOO_DEEP = "too-deep"
     TOO_COMPLEX = "too-complex"

@@ -1,0 +1,1 @@
+"""Read TrueType and OpenType fonts as one SVG for each character."""

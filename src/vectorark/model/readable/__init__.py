@@ -1,0 +1,1 @@
+"""The readable-SVG generator: a VAE that draws with plain shapes."""
