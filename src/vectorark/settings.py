@@ -3,8 +3,10 @@
 import difflib
 import json
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 from pydantic_core import ErrorDetails
@@ -20,6 +22,7 @@ from vectorark.tables.errors import BuildError
 SourceName = Annotated[str, Field(pattern=r"^\w[\w-]*$", max_length=80)]
 # An empty file. A pinned hub dataset changes only with its parameters.
 HUB_PATH = ".vectorark/hub"
+Params = TypeVar("Params", bound=BaseModel)
 
 
 class Section(BaseModel):
@@ -120,24 +123,37 @@ class Settings(Section):
 
 
 def load_settings(path: str | Path = "params.yaml") -> Settings:
-    """Raise BuildError naming every misspelt, repeated or missing key and every bad value."""
+    return load_params(Settings, path)
+
+
+def load_params(schema: type[Params], path: str | Path, changes: Sequence[str] = ()) -> Params:
+    """Raise BuildError naming every misspelt, repeated or missing key and every bad value.
+
+    Each of `changes` is `section.key=value`, and replaces what the file says.
+    """
     try:
         # DVC's own parser, so that both read `1e-4` and `no` alike.
         document = YAML(typ="safe").load(Path(path))
+        for change in changes:
+            if not (parts := re.fullmatch(r"(\w+)\.(\w+)=(.*)", change)):
+                raise BuildError(f"a change to {path} must be SECTION.KEY=VALUE, not {change!r}")
+            with suppress(AttributeError, TypeError):  # what is no mapping is refused below
+                document.setdefault(parts[1], {})[parts[2]] = YAML(typ="safe").load(parts[3])
     except (OSError, YAMLError) as error:
         raise BuildError(f"cannot read {path}: {error}") from None
     try:
         # Strict mode refuses `true` for a number; from JSON it still takes a whole number for a float.
-        return Settings.model_validate_json(json.dumps(document, default=str), strict=True)
+        return schema.model_validate_json(json.dumps(document, default=str), strict=True)
     except ValidationError as error:
-        raise BuildError("\n  ".join([f"{path} is not valid:", *map(_describe, error.errors())])) from None
+        faults = (_describe(schema, fault) for fault in error.errors())
+        raise BuildError("\n  ".join([f"{path} is not valid:", *faults])) from None
 
 
-def _describe(error: ErrorDetails) -> str:
+def _describe(schema: type[BaseModel], error: ErrorDetails) -> str:
     location = [str(part) for part in error["loc"] if part != "[key]"]
     name = ".".join(location) or "the file"
     if error["type"] == "extra_forbidden":
-        known = _keys_beside(location)
+        known = _keys_beside(schema, location)
         close = difflib.get_close_matches(location[-1], known, n=1)
         return f"{name}: unknown key; " + (f"did you mean {close[0]}?" if close else f"use {', '.join(known)}")
     if error["type"] == "string_pattern_mismatch":
@@ -147,8 +163,8 @@ def _describe(error: ErrorDetails) -> str:
     return f"{name}: {error['msg']}, not {error['input']!r}"
 
 
-def _keys_beside(location: list[str]) -> list[str]:
-    section: Any = Settings
+def _keys_beside(schema: type[BaseModel], location: list[str]) -> list[str]:
+    section: Any = schema
     for part in location[:-1]:
         section = get_args(section)[1] if get_args(section) else section.model_fields[part].annotation
     return list(section.model_fields)
