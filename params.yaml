@@ -39,6 +39,9 @@ curate:
 render:
   seed: 0
   views: 1              # rows of the dataset for each drawing
+  input: outline        # or colour: what the model sees
+  tracer: cracks        # or vtracer, or canny
+  degradation: blur     # or none, or noise on the control points
   rotated_share: 0.2    # of training views; validation and test views are never turned or scaled
   max_rotation: 180     # degrees, either way
   scaled_share: 0.25
@@ -48,12 +51,14 @@ render:
   max_resolution: 336
   min_blur: 0.5         # sigma, in pixels
   max_blur: 1.5
+  noise: 0.5            # the furthest that a control point moves, in the 128 frame
   stroke_width: 2       # of the outline, in pixels
   max_mismatch: 0.02    # the share of the outline that may miss the drawing
 
 # A key that is null takes the recipe's value. docs/training.md lists them all.
 train:
   recipe: tiny          # or smolvlm-256m, or internvl-1b
+  target: polygons      # or commands, or svg: what the model writes
   seed: 0
   threads: 1            # of each worker
   workers: 1            # more run on Ray Train, with a GPU each if there are any

@@ -1,6 +1,6 @@
-"""How well outlines line up with their targets, how many views are kept, and where the time goes.
+"""How well outlines line up with their targets, how many views are kept, and where the time goes, by tracer.
 
-python benchmarks/outlines.py twemoji.zip lucide.zip --rows 300 --sheets sheets/
+python benchmarks/outlines.py twemoji.zip lucide.zip --rows 300 --tracers cracks vtracer --sheets sheets/
 """
 
 import argparse
@@ -16,10 +16,11 @@ import numpy as np
 from corpora import read_corpus
 from scipy.spatial import KDTree
 
+from vectorark.pipeline import examples
 from vectorark.polygon.polygonise import DEFAULT_TOLERANCE, polygonise
 from vectorark.polygon.rounded import write_rounded
 from vectorark.polygon.text import parse_polygons
-from vectorark.raster import boundaries, outline, views
+from vectorark.raster import outline, views
 from vectorark.raster.params import OUTLINE_SIZE, ViewParams
 from vectorark.rejection import Rejected
 from vectorark.svg.geometry.rasterise import rasterise
@@ -31,9 +32,11 @@ STEPS = {
     "rasterise": (views, "rasterise"),
     "page and blur": (views, "degraded"),
     "regions": (outline, "find_regions"),
-    "vtracer": (boundaries, "trace_mask"),
+    "tracer": (outline, "trace_cracks", "trace_boundaries", "trace_canny"),
+    "stroke": (outline, "_stroke"),
     "check": (views, "mismatch"),
     "png": (views, "encode_png"),
+    "row": (examples, "example_of"),
 }
 ZOOM = 4
 PLAIN_EDGE = 36
@@ -63,16 +66,18 @@ def timing():
         return call
 
     with ExitStack() as stack:
-        for step, (module, name) in STEPS.items():
-            stack.enter_context(patch.object(module, name, timed(step, getattr(module, name))))
+        for step, (module, *names) in STEPS.items():
+            for name in names:
+                stack.enter_context(patch.object(module, name, timed(step, getattr(module, name))))
         yield seconds, calls
 
 
-def make_views(rows):
-    kept = {}
+def make_views(rows, tracer):
+    kept, params = {}, ViewParams(tracer=tracer)
     for seed, (name, drawing, fit) in enumerate(rows):
         with suppress(Rejected):
-            kept[name] = views.make_view(drawing, fit, seed, True, ViewParams(), DEFAULT_TOLERANCE, 10**9)
+            kept[name] = views.make_view(drawing, fit, seed, True, params, DEFAULT_TOLERANCE, 10**9)
+            examples.example_of(kept[name])
     return kept
 
 
@@ -98,9 +103,9 @@ def centre_line(image):
     return np.stack([x + right / total, y + down / total], axis=1) + 0.5
 
 
-def errors(view):
+def errors(view, target):
     """The vectors from the outline to the target, and the distances from the target's plain edges to the outline."""
-    (edges, contrasts), line = target_edges(view), centre_line(decoded(view))
+    (edges, contrasts), line = target, centre_line(decoded(view))
     return edges[KDTree(edges).query(line)[1]] - line, KDTree(line).query(edges[contrasts >= PLAIN_EDGE])[0]
 
 
@@ -108,8 +113,9 @@ def alignment(measured):
     vectors, back = (np.concatenate(part) for part in zip(*measured, strict=True))
     distances = np.hypot(*vectors.T)
     return {
-        "mean px": round(distances.mean(), 2),
+        "mean px": round(distances.mean(), 3),
         "99th percentile px": round(np.percentile(distances, 99), 2),
+        "over half a px": round((distances > 0.5).mean(), 4),
         "shift px": vectors.mean(axis=0).round(3).tolist(),
         "edges within 2 px": round((back <= 2).mean(), 4),
     }
@@ -129,30 +135,46 @@ def write_sheet(path, named_views):
     cv2.imwrite(str(path), np.vstack([np.hstack(tiles[row : row + 2]) for row in range(0, len(tiles), 2)]))
 
 
-def measure(corpus, count, aligned, sheets):
-    rows = list(sample(corpus, count))
-    make_views(rows[:20])  # loads the compiled code
+def build(rows, tracer):
+    """The views that are kept, and what they cost."""
+    make_views(rows[:20], tracer)  # loads the compiled code
     with timing() as (seconds, calls):
         start = time.process_time()
-        kept = make_views(rows)
+        kept = make_views(rows, tracer)
         total = time.process_time() - start
     steps = {**seconds, "the rest": total - seconds.total(), "all but refit": total - seconds["refit"]}
-    report = {
+    return kept, {
         "drawings": len(rows),
         "rejected": [name for name, _, _ in rows if name not in kept],
         "retries": calls["rasterise"] - len(rows),
         "CPU ms a view": {step: round(1e3 * spent / len(rows), 2) for step, spent in steps.items()},
     }
-    measured = {name: errors(kept[name]) for name in list(kept)[:aligned]}
-    for kind, blurred in (("clean", False), ("degraded", True)):
-        if chosen := [error for name, error in measured.items() if bool(kept[name].blur) == blurred]:
-            report[kind] = alignment(chosen)
-    if sheets and measured:
-        sheets.mkdir(parents=True, exist_ok=True)
-        worst = sorted(measured, key=lambda name: -(measured[name][1] > 2).mean())
-        for suffix, names in (("sample", list(kept)), ("worst", worst)):
-            write_sheet(sheets / f"{corpus.stem}-{suffix}.png", [(name, kept[name]) for name in names[:8]])
-    return report
+
+
+def recipe(view):
+    return view and (view.rotation, view.scale, view.resolution, view.blur)
+
+
+def measure(corpus, count, aligned, tracers, sheets):
+    """Tracers are compared on the views that all of them made from the same picture."""
+    rows = list(sample(corpus, count))
+    built = {tracer: build(rows, tracer) for tracer in tracers}
+    first = built[tracers[0]][0]
+    shared = [
+        name for name in first if all(recipe(kept.get(name)) == recipe(first[name]) for kept, _ in built.values())
+    ]
+    targets = {name: target_edges(first[name]) for name in shared[:aligned]}
+    for tracer, (kept, report) in built.items():
+        measured = {name: errors(kept[name], target) for name, target in targets.items()}
+        for kind, blurred in (("clean", False), ("degraded", True)):
+            if chosen := [error for name, error in measured.items() if bool(kept[name].blur) == blurred]:
+                report[kind] = alignment(chosen)
+        if sheets and measured:
+            sheets.mkdir(parents=True, exist_ok=True)
+            worst = sorted(measured, key=lambda name: -(measured[name][1] > 2).mean())
+            for suffix, names in (("sample", shared), ("worst", worst)):
+                write_sheet(sheets / f"{corpus.stem}-{tracer}-{suffix}.png", [(name, kept[name]) for name in names[:8]])
+        yield {"corpus": corpus.stem, "tracer": tracer} | report
 
 
 if __name__ == "__main__":
@@ -160,8 +182,10 @@ if __name__ == "__main__":
     parser.add_argument("corpora", type=Path, nargs="+", help="zip files or folders of SVGs")
     parser.add_argument("--rows", type=int, default=300, help="drawings sampled from each corpus")
     parser.add_argument("--aligned", type=int, default=60, help="how many of them are measured against resvg")
+    parser.add_argument("--tracers", nargs="+", choices=outline.TRACERS, default=["cracks", "vtracer"])
     parser.add_argument("--sheets", type=Path, help="a folder for contact sheets")
     options = parser.parse_args()
     cv2.setNumThreads(1)
     for corpus in options.corpora:
-        print(json.dumps({corpus.stem: measure(corpus, options.rows, options.aligned, options.sheets)}), flush=True)
+        for report in measure(corpus, options.rows, options.aligned, options.tracers, options.sheets):
+            print(json.dumps(report), flush=True)

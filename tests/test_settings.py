@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from vectorark.polygon.polygonise import DEFAULT_TOLERANCE
+from vectorark.raster.params import ViewParams
 from vectorark.settings import Settings, Source, load_settings
 from vectorark.tables.errors import BuildError
 
@@ -22,7 +23,7 @@ def load(tmp_path):
 
 def test_the_defaults_are_those_of_the_shipped_file_and_of_the_library():
     shipped = load_settings(ROOT / "params.yaml")
-    assert shipped == Settings(sources=shipped.sources, demo=shipped.demo)
+    assert shipped == Settings(sources=shipped.sources, demo=shipped.demo, render={"tracer": ViewParams().tracer})
     assert shipped.polygonise.tolerance == DEFAULT_TOLERANCE
 
 
@@ -86,3 +87,8 @@ def test_all_mistakes_are_named_at_once(load):
 def test_a_source_that_is_not_pinned_or_cannot_be_reached_is_refused_with_the_remedy(keys, message):
     with pytest.raises(ValueError, match=message):
         Source(**{"path": ".vectorark/hub", "licence": "MIT", **keys})
+
+
+def test_a_file_that_names_no_tracer_keeps_vtracer(tmp_path):
+    (tmp_path / "params.yaml").write_text("sources: {a: {path: a, licence: MIT}}\nrender: {seed: 1}")
+    assert load_settings(tmp_path / "params.yaml").render.tracer == "vtracer"

@@ -15,7 +15,7 @@ from ruamel.yaml import YAML, YAMLError
 from vectorark.evaluation.params import EvalParams
 from vectorark.model.params import TrainParams
 from vectorark.polygon.tolerance import DEFAULT_TOLERANCE, MAX_TOLERANCE, MIN_TOLERANCE
-from vectorark.raster.params import ViewParams
+from vectorark.raster.params import Tracer, ViewParams
 from vectorark.tables.errors import BuildError
 
 # A source's name is part of a folder's name, a DVC stage's name and a dotted parameter path.
@@ -84,6 +84,7 @@ class CurateParams(Section):
 
 
 class RenderParams(ViewParams):
+    tracer: Tracer = "vtracer"  # a params.yaml that names none keeps its dataset; the shipped one names `cracks`
     seed: int = Field(default=0, ge=0)
     views: int = Field(default=1, ge=1, le=64)
 

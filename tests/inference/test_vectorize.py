@@ -50,7 +50,7 @@ def untrained(tmp_path_factory):
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
     """A checkpoint as release 0.1 wrote them, that knows the art by heart."""
-    outline = encode_png(draw_outline(framed(normalise(svg(ART))), ViewParams()))
+    outline = encode_png(draw_outline(framed(normalise(svg(ART))), ViewParams(tracer="vtracer")))
     table = pa.Table.from_pylist([{"image": {"bytes": outline}, "polygons": to_polygons(svg(ART))}])
     params, folder = TrainParams(steps=90, batch_size=1, layers=1, learning_rate=0.01), tmp_path_factory.mktemp("model")
     vectorizer = build_tiny(params)

@@ -19,7 +19,7 @@ def test_the_checkpoint_loads_with_transformers_alone(trained, tmp_path):
     model = AutoModelForImageTextToText.from_pretrained(tmp_path)
     assert type(model).__name__ == "InternVLForConditionalGeneration"
     torch.testing.assert_close(model.state_dict(), trained.model.state_dict(), atol=0, rtol=0)
-    assert read_record(tmp_path) == {"format_version": 1, "data_digest": "abc"}
+    assert read_record(tmp_path) == {"format_version": 1, "data_digest": "abc", "view": {"tracer": "vtracer"}}
 
 
 def test_a_loaded_checkpoint_prepares_the_same_inputs(trained, outlines, tmp_path):

@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from PIL import Image
 
 from vectorark.cli import main
-from vectorark.raster.outline import draw_outline, encode_png, outline_of
+from vectorark.raster.outline import TRACERS, draw_outline, encode_png, outline_of
 from vectorark.raster.params import ViewParams
 
 
@@ -17,9 +17,10 @@ def ink(outline):
 
 @pytest.mark.parametrize(("size", "blur"), [(448, 0), (336, 0.5), (251, 1.0), (224, 1.5)])
 @pytest.mark.parametrize("width", [2, 3.5])
-def test_a_disc_gives_one_ring_in_its_place_at_a_fixed_width(picture, size, blur, width):
+@pytest.mark.parametrize("tracer", ["cracks", "vtracer"])
+def test_a_disc_gives_one_ring_in_its_place_at_a_fixed_width(picture, size, blur, width, tracer):
     rgb = picture('<circle cx="60" cy="70" r="40" fill="teal"/>', size, blur)
-    points, darkness = ink(outline_of(rgb, ViewParams(stroke_width=width)))
+    points, darkness = ink(outline_of(rgb, ViewParams(stroke_width=width, tracer=tracer)))
     radii = np.hypot(*(points - (210, 245)).T)
     assert np.average(radii, weights=darkness) == pytest.approx(140, abs=0.3)
     assert np.average(points, axis=0, weights=darkness) == pytest.approx((210, 245), abs=0.5)
@@ -27,22 +28,35 @@ def test_a_disc_gives_one_ring_in_its_place_at_a_fixed_width(picture, size, blur
     assert darkness.sum() == pytest.approx(2 * np.pi * 140 * width, rel=0.03)
 
 
-def test_a_blunt_corner_between_long_sides_stays_sharp(picture):
-    outline = outline_of(picture('<path d="M8 8H80L120 48V120H8Z"/>', 448), ViewParams())
+@pytest.mark.parametrize("tracer", ["cracks", "vtracer"])
+def test_a_blunt_corner_between_long_sides_stays_sharp(picture, tracer):
+    outline = outline_of(picture('<path d="M8 8H80L120 48V120H8Z"/>', 448), ViewParams(tracer=tracer))
     assert outline[27:29, 40:278].max() < 64
     assert outline[:25].min() == 255
 
 
 @pytest.mark.parametrize("angle", [0, 12, 30, 45, 78, 135])
-def test_a_hairline_is_outlined_without_gaps(picture, angle):
+@pytest.mark.parametrize("tracer", ["cracks", "vtracer"])
+def test_a_hairline_is_outlined_without_gaps(picture, angle, tracer):
     body = f'<path d="M14 64H114" stroke="black" stroke-width=".2" transform="rotate({angle} 64 64)"/>'
-    outline = outline_of(picture(body, 448), ViewParams())
+    outline = outline_of(picture(body, 448), ViewParams(tracer=tracer))
     along = np.arange(-170, 170)[:, None] * (np.sin(np.radians(angle)), np.cos(np.radians(angle)))
     assert outline[tuple((224 + along).astype(int).T)].max() < 200
 
 
-def test_a_blank_picture_has_a_blank_outline():
-    assert outline_of(np.full((224, 224, 3), 90, np.uint8), ViewParams()).min() == 255
+@pytest.mark.parametrize("tracer", ["cracks", "vtracer"])
+def test_blur_leaves_its_marks(picture, tracer):
+    """A sharp tip is blunted and a thin line widens."""
+    body = '<path d="M10 20L118 30L10 40Z"/><path d="M10 90H118" stroke="black" stroke-width=".8"/>'
+    pictures = picture(body, 448), picture(body, 224, 1.5)
+    clean, blurred = (outline_of(rgb, ViewParams(tracer=tracer)) < 128 for rgb in pictures)
+    assert np.ptp(np.flatnonzero(blurred[200:, 224])) >= np.ptp(np.flatnonzero(clean[200:, 224])) + 3
+    assert np.ptp(np.flatnonzero(blurred[:200, 390])) >= np.ptp(np.flatnonzero(clean[:200, 390])) + 2
+
+
+@pytest.mark.parametrize("tracer", TRACERS)
+def test_a_blank_picture_has_a_blank_outline(tracer):
+    assert outline_of(np.full((224, 224, 3), 90, np.uint8), ViewParams(tracer=tracer)).min() == 255
 
 
 @pytest.mark.parametrize("colour", ["white", "#fafafa", "#ffffff40", "gold"])

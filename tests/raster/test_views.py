@@ -35,8 +35,9 @@ def target(view):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_the_outline_lies_on_the_target(drawn, seed):
-    view = view_of(drawn(SCENE), seed)
+@pytest.mark.parametrize("tracer", ["cracks", "vtracer", "canny"])
+def test_the_outline_lies_on_the_target(drawn, seed, tracer):
+    view = view_of(drawn(SCENE), seed, ALWAYS_POSED.model_copy(update={"tracer": tracer}))
     assert view.rotation != 0
     line = np.asarray(Image.open(io.BytesIO(view.image))) < 128
     edges = sobel(target(view), axis=(0, 1)).max(axis=2) > 0.15
@@ -69,6 +70,32 @@ def test_the_defaults_draw_the_stated_mix(drawn):
     assert len({view.resolution for view in degraded}) > 60
     assert {view.resolution for view in made if not view.blur} == {448}
     assert all(0.85 <= view.scale <= 1 for view in made)
+
+
+def test_without_degradation_every_view_is_clean_and_posed_as_with_it(drawn):
+    for seed in range(6):
+        usual = view_of(drawn(BAR), seed)
+        view = view_of(drawn(BAR), seed, ALWAYS_POSED.model_copy(update={"degradation": "none"}))
+        assert (view.resolution, view.blur, view.polygons) == (448, 0, usual.polygons)
+
+
+def test_noise_moves_the_outline_within_its_reach_and_leaves_the_target(drawn):
+    drawing, noisy = drawn(BAR), ViewParams(degradation="noise", noise=2, clean_share=0)
+    clean, *made = (view_of(drawing, seed, noisy if seed else ViewParams(clean_share=1), False) for seed in range(7))
+    apart = distance_transform_edt(np.asarray(Image.open(io.BytesIO(clean.image))) >= 128)
+    for view in made:
+        assert 1 < apart[np.asarray(Image.open(io.BytesIO(view.image))) < 128].max() < 2 * 3.5 * 2**0.5 + 1
+        assert (view.polygons, view.drawing) == (clean.polygons, drawing)
+    assert len({view.image for view in made}) == 6
+    assert view_of(drawing, 1, noisy, False).image == made[0].image
+
+
+def test_a_colour_view_is_the_degraded_picture_of_its_target(drawn):
+    params = ALWAYS_POSED.model_copy(update={"input": "colour", "clean_share": 0})
+    view = view_of(drawn(BAR.replace("/>", ' fill="#d42"/>')), 0, params)
+    image, rgba = Image.open(io.BytesIO(view.image)), target(view).astype(int)
+    assert (image.mode, image.size, image.getpixel((224, 224))) == ("RGB", (448, 448), (0xDD, 0x44, 0x22))
+    assert 0.2 < np.abs(np.asarray(image) - (rgba[..., :3] + 255 - rgba[..., 3:])).mean() < 3
 
 
 def test_held_out_views_are_degraded_but_never_posed_or_refitted(drawn, monkeypatch):

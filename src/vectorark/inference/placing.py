@@ -6,7 +6,7 @@ import numpy as np
 from vectorark.kernels import Array
 from vectorark.polygon.polygons import Polygons
 from vectorark.raster.framing import FramedImage
-from vectorark.raster.outline import outline_of
+from vectorark.raster.outline import colour_of, outline_of
 from vectorark.raster.params import ViewParams
 from vectorark.raster.trace import TraceError
 from vectorark.recover.candidate import Candidate, filled, moved, on_paper
@@ -17,7 +17,12 @@ from vectorark.svg import affine
 
 
 def model_input(framed: FramedImage, view: ViewParams) -> Array:
-    """The outline. Raises `Rejected` if there is none, for a model would answer an empty one with an invention."""
+    """The outline, or the RGB picture for a model that sees colour.
+
+    Raises `Rejected` if there is no outline, for a model would answer an empty one with an invention.
+    """
+    if view.input == "colour":
+        return colour_of(framed.rgb)
     try:
         outline = outline_of(framed.rgb, view)
     except TraceError as error:

@@ -1,4 +1,4 @@
-"""A checkpoint, ready to sample polygon text from outlines."""
+"""A checkpoint, ready to sample its text from outlines."""
 
 from functools import lru_cache
 from pathlib import Path
@@ -43,4 +43,4 @@ def _load(checkpoint: Path, _written: int) -> Sampler:
     record = read_record(checkpoint)
     longest = record.get("longest_target")  # release 0.1 recorded neither this nor the view
     limit = min(round(LENGTH_MARGIN * longest), MAX_NEW_TOKENS) if longest else DecodeParams().max_new_tokens
-    return Sampler(Vectorizer.load(checkpoint), ViewParams(**record.get("view", {})), limit)
+    return Sampler(Vectorizer.load(checkpoint), ViewParams(**record["view"]), limit)

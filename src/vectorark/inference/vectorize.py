@@ -1,5 +1,6 @@
 """A picture into an SVG: gather candidates, fit each to the pixels, and write the best."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,8 +12,8 @@ from vectorark.inference.options import DEFAULT_RULE, DEFAULT_SAMPLES, MAX_SAMPL
 from vectorark.inference.placing import bare_page, model_input, place
 from vectorark.kernels import Array
 from vectorark.model.extra import require_train_extra
+from vectorark.model.targets import read_target
 from vectorark.polygon.readable.write import write_readable
-from vectorark.polygon.text import parse_polygons
 from vectorark.raster.framing import NOISE, frame_image
 from vectorark.recover.candidate import Candidate
 from vectorark.recover.picture import Picture, examine
@@ -87,16 +88,19 @@ def _sampler(model: Path) -> "Sampler":
 
 
 def _sampled(picture: Picture, model: Path, samples: int, seed: int) -> dict[str, Candidate]:
-    """The model's distinct samples, by name. Raises `Rejected` if the picture gives it nothing to look at."""
+    """The model's distinct samples, by name. Raises `Rejected` if it has nothing to look at, or none can be read."""
     sampler = _sampler(model)
     if np.ptp(picture.pixels, axis=(0, 1)).max() <= NOISE:  # framing takes a translucent page for ink
         raise Rejected(Reason.BLANK, "the picture is one flat colour")
     framed = frame_image(picture.pixels, sampler.view)
     texts = sampler.sample(model_input(framed, sampler.view), samples, seed)
-    return {
-        f"model sample {texts.index(text) + 1} of {samples}": place(parse_polygons(text), framed, picture)
-        for text in dict.fromkeys(texts)
-    }
+    drawn = {}
+    for text in dict.fromkeys(texts):
+        with suppress(ValueError):
+            drawn[f"model sample {texts.index(text) + 1} of {samples}"] = read_target(text, sampler.vectorizer.writes)
+    if not drawn:
+        raise Rejected(Reason.NOT_SVG, f"every sample of the model is malformed ({samples} tried)")
+    return {name: place(polygons, framed, picture) for name, polygons in drawn.items()}
 
 
 def _written(candidate: Candidate, winner: str, tolerance: float) -> Result:

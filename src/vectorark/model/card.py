@@ -5,7 +5,10 @@ from typing import Any
 
 import yaml
 
+from vectorark.model.record import target_of
+
 CARD = "README.md"
+_TEXTS = {"polygons": "rounded polygons", "commands": "SVG path commands", "svg": "an SVG document"}
 
 
 def card_text(record: dict[str, Any], test_scores: dict[str, Any] | None = None) -> str:
@@ -16,16 +19,17 @@ def card_text(record: dict[str, Any], test_scores: dict[str, Any] | None = None)
     lineage = {name: record.get(name) for name in ("data_digest", "rows", "rows_seen", "parent", "base")}
     scores = {name: record.get(name) for name in ("loss", "validation_loss", "validation_accuracy")}
     on_test = "`dvc repro evaluate` writes this card again, with scores on the test split, as `reports/model-card.md`."
+    sees = "a picture in colour" if record.get("view", {}).get("input") == "colour" else "the outline of a picture"
     return f"""---
 {yaml.safe_dump(header, sort_keys=False)}---
 
 # A vectorark vectorizer
 
-It reads the outline of a picture and writes its shapes as rounded polygons.
+It reads {sees} and writes its shapes as {_TEXTS[target_of(record)]}.
 
     vectorark vectorize IMAGE --out DIR --model THIS_FOLDER
 
-`AutoModelForImageTextToText.from_pretrained` loads it too. Its output has no colour; `vectorize` recovers that.
+`AutoModelForImageTextToText.from_pretrained` loads it too. `vectorize` takes the colours from the picture.
 
 ## Data
 

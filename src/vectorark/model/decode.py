@@ -1,4 +1,4 @@
-"""Outlines to polygon text, a batch at a time. Every text keeps to the grammar."""
+"""Outlines to text, a batch at a time. Polygon text always keeps to its grammar; the other targets have none."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from vectorark.tables.errors import BuildError
 
 class Decoded(NamedTuple):
     text: str
-    finished: bool  # False if it reached the token limit and was closed there
+    finished: bool  # False if it reached the token limit; polygon text is closed there
 
 
 @torch.inference_mode()
@@ -45,7 +45,8 @@ def decode(
         batch.append(grammar.tokens[columns[going]])
     texts = [grammar.text(row[row != grammar.end]) for row in written]
     finished = (written[:, -1] == grammar.end).tolist()
-    return [Decoded(text if ended else closed(text), ended) for text, ended in zip(texts, finished, strict=True)]
+    close = closed if vectorizer.writes == "polygons" else str
+    return [Decoded(text if ended else close(text), ended) for text, ended in zip(texts, finished, strict=True)]
 
 
 class _Batch:
@@ -54,7 +55,7 @@ class _Batch:
     def __init__(self, vectorizer: Vectorizer, outlines: Sequence[bytes]) -> None:
         model = vectorizer.model.eval()
         self._body, self._device = model.base_model, model.device
-        # Of a pretrained vocabulary's 50,000 to 150,000 rows, the grammar can use a few dozen.
+        # Of a pretrained vocabulary's 50,000 to 150,000 rows, the polygon grammar can use a few dozen.
         head, usable = model.get_output_embeddings(), self._tensor(vectorizer.grammar.tokens)
         self._weight, self._bias = head.weight[usable].float(), None if head.bias is None else head.bias[usable].float()
         distinct = {outline: index for index, outline in enumerate(dict.fromkeys(outlines))}

@@ -11,6 +11,7 @@ START, FORBIDDEN = 0, -1
 _END = "\0"  # the end token, as a character
 _DIGITS = "0123456789"
 _POLYGON_CHARACTERS = re.compile(r"[-0-9.,;~ \n]+")
+_ASCII = re.compile(r"[ -~\n]+")
 _STUB = re.compile(r"[;\n][^~ ;\n]+(?: [^ ;\n]+)?\Z")  # a last closed contour of one or two vertices
 
 Moves = dict[str, dict[str, str]]
@@ -25,7 +26,7 @@ class Grammar(NamedTuple):
 
     @classmethod
     def of(cls, tokenizer: Any) -> Self:
-        pieces = _pieces(tokenizer)
+        pieces = _pieces(tokenizer, _POLYGON_CHARACTERS)
         # SentencePiece puts a space before a text.
         leading = "".join(pieces.get(token, "") for token in tokenizer.encode("0", add_special_tokens=False))
         if missing := set(f"{_DIGITS}-.,;~ \n") - set(pieces.values()):
@@ -37,6 +38,12 @@ class Grammar(NamedTuple):
         usable = (following != FORBIDDEN).any(axis=0)
         tokens = np.array(list(pieces))[usable]
         return cls(tokens, [pieces[token] for token in tokens.tolist()], following[:, usable])
+
+    @classmethod
+    def free(cls, tokenizer: Any) -> Self:
+        """For the targets that have no grammar: any printable ASCII, ending anywhere."""
+        pieces = _pieces(tokenizer, _ASCII) | {tokenizer.eos_token_id: _END}
+        return cls(np.array(list(pieces)), list(pieces.values()), np.full((1, len(pieces)), START))
 
     @property
     def end(self) -> int:
@@ -89,14 +96,12 @@ def _walk(moves: Moves, state: str, piece: str) -> str | None:
     return state
 
 
-def _pieces(tokenizer: Any) -> dict[int, str]:
-    """The text of each token that holds only polygon characters.
+def _pieces(tokenizer: Any, characters: re.Pattern[str]) -> dict[int, str]:
+    """The text of each token that holds only these characters.
 
     Each is decoded after a digit, because some tokenizers drop the space that begins a text.
     """
     digit = tokenizer.encode("0", add_special_tokens=False)[-1]
     tokens = sorted(set(tokenizer.get_vocab().values()) - {tokenizer.eos_token_id})
     texts = tokenizer.backend_tokenizer.decode_batch([[digit, token] for token in tokens])
-    return {
-        token: text[1:] for token, text in zip(tokens, texts, strict=True) if _POLYGON_CHARACTERS.fullmatch(text, 1)
-    }
+    return {token: text[1:] for token, text in zip(tokens, texts, strict=True) if characters.fullmatch(text, 1)}

@@ -7,6 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 HEAD_SIZE = 32
 MAX_NEW_TOKENS = 65_536
 
+Target = Literal["polygons", "commands", "svg"]
+
 # How each pretrained recipe differs from `tiny`, whose settings are the defaults of TrainParams.
 _PRETRAINED = {"learning_rate": 1e-4, "warmup": 0.03, "precision": "bf16", "activation_checkpointing": True}
 RECIPES: dict[str, dict[str, Any]] = {
@@ -33,6 +35,7 @@ class TrainParams(_Params):
     """A key that is missing or null takes its recipe's value."""
 
     recipe: Literal["tiny", "smolvlm-256m", "internvl-1b"] = "tiny"
+    target: Target = "polygons"
     weights: str | None = Field(default=None, min_length=1)  # a name on the hub, or a folder
     steps: int = Field(default=800, ge=1)
     batch_size: int = Field(default=4, ge=1, le=65_536)  # rows an update, over all workers

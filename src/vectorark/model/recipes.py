@@ -1,5 +1,6 @@
 """The model that a run starts from, and which of its weights learn."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,15 +31,16 @@ def pin_weights(name: str) -> Start:
         raise BuildError(f"cannot get {name}: {cause} Set train.weights to a folder that holds a copy") from None
 
 
-def build(params: TrainParams, start: Start | None) -> tuple[Vectorizer, Any]:
+def build(params: TrainParams, start: Start | None, colour: bool = False) -> tuple[Vectorizer, Any]:
     """The vectorizer, on the CPU, and its LoRA wrapper or None. The adapters are inside its model too."""
     if start is None:
-        vectorizer = build_tiny(params)
+        vectorizer = build_tiny(params, colour)
     else:
         try:
             vectorizer = Vectorizer.from_pretrained(start.name, start.version)
         except (OSError, ValueError) as error:
             raise BuildError(f"cannot load {start.name}: {' '.join(str(error).split())}") from error
+        vectorizer = replace(vectorizer, writes=params.target, colour=colour)
     adapted = None
     if params.lora_rank:
         from peft import LoraConfig, get_peft_model

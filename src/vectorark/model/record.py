@@ -2,11 +2,12 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from vectorark.model.params import Target
 from vectorark.tables.dataset import digest_of_listing, file_digest
 from vectorark.tables.errors import BuildError
 
@@ -28,7 +29,16 @@ def read_record(folder: Path) -> dict[str, Any]:
         raise BuildError(
             f"checkpoint format {record['format_version']} is not known to this release; upgrade vectorark"
         )
+    record["view"] = {"tracer": "vtracer"} | record.get("view", {})  # releases that had no other did not name it
     return record
+
+
+def target_of(record: dict[str, Any]) -> Target:
+    """The text that the checkpoint writes."""
+    target: Target = record.get("params", {}).get("target", "polygons")
+    if target not in get_args(Target):
+        raise BuildError(f"the checkpoint's target, {target!r}, is not known to this release; upgrade vectorark")
+    return target
 
 
 def read_trained(folder: Path) -> pa.Table:

@@ -14,9 +14,10 @@ IMAGE_SIZE = 448
 PATCH_SIZE = 32
 
 
-def build_tiny(params: TrainParams) -> Vectorizer:
+def build_tiny(params: TrainParams, colour: bool = False) -> Vectorizer:
     """Seeded random weights; nothing is downloaded."""
-    tokenizer = build_tokenizer()
+    tokenizer = build_tokenizer(params.target)
+    channels = 3 if colour else 1
     heads = params.hidden_size // HEAD_SIZE
     tower = {
         "hidden_size": params.hidden_size,
@@ -27,7 +28,7 @@ def build_tiny(params: TrainParams) -> Vectorizer:
     }
     ends = {"bos_token_id": None, "eos_token_id": tokenizer.eos_token_id}
     config = InternVLConfig(
-        vision_config={**tower, "image_size": IMAGE_SIZE, "patch_size": PATCH_SIZE, "num_channels": 1},
+        vision_config={**tower, "image_size": IMAGE_SIZE, "patch_size": PATCH_SIZE, "num_channels": channels},
         text_config={
             **tower,
             **ends,
@@ -40,12 +41,15 @@ def build_tiny(params: TrainParams) -> Vectorizer:
     )
     # The white page maps to zero, so a patch's features come from its ink alone.
     image_processor = GotOcr2ImageProcessorPil(
-        size={"height": IMAGE_SIZE, "width": IMAGE_SIZE}, image_mean=[1.0], image_std=[1.0], do_convert_rgb=False
+        size={"height": IMAGE_SIZE, "width": IMAGE_SIZE},
+        image_mean=[1.0] * channels,
+        image_std=[1.0] * channels,
+        do_convert_rgb=colour,
     )
     torch.manual_seed(params.seed)
     model = InternVLForConditionalGeneration(config)
     _give_places(model, tokenizer.get_vocab())
-    return Vectorizer(model, tokenizer, image_processor)
+    return Vectorizer(model, tokenizer, image_processor, params.target, colour)
 
 
 @torch.no_grad()

@@ -11,8 +11,9 @@ from vectorark.model.ancestry import trained_on
 from vectorark.model.card import CARD, card_text
 from vectorark.model.extra import require_train_extra
 from vectorark.model.params import TrainParams
-from vectorark.model.record import RECORD, read_record, write_trained
+from vectorark.model.record import RECORD, read_record, target_of, write_trained
 from vectorark.model.run.journal import read_steps, rewind
+from vectorark.model.texts import column_of, text_of
 from vectorark.pipeline.takedowns import read_takedowns
 from vectorark.raster.params import ViewParams
 from vectorark.tables.dataset import dataset_digest, read_split
@@ -37,31 +38,36 @@ def train_checkpoint(
     from vectorark.model.recipes import pin_weights
     from vectorark.model.run.job import Job, run_folder
     from vectorark.model.run.loop import require_rows
+    from vectorark.model.vectorizer import in_colour
 
     table, digest = read_split(dataset, "train"), dataset_digest(dataset)
     require_rows(table)
+    colour = in_colour(table)
+    view = (view or ViewParams()).model_copy(update={"input": "colour" if colour else "outline"})
     if parent:
         _require_same_shape(params, parent)
     source = str(parent) if parent else params.weights
     ancestor = Path(source) if source and Path(source, RECORD).exists() else None
     if ancestor and not parent and trained_on(ancestor, read_takedowns()):
         raise BuildError(f"{ancestor} learnt from a drawing that was taken down; choose other train.weights")
+    if ancestor:
+        _require_same_task(params, view, ancestor)
     start = pin_weights(source) if source else None
     with run_folder(checkpoint.parent / "runs", params, start, digest) as folder:
         job = Job(params, start, dataset.resolve(), folder)
         _finish(job, curve)
-        vectorizer, [last] = job.result(), read_steps(folder, params.steps - 1)
-        lengths, views = pc.binary_length(table["polygons"]), params.steps * params.batch_size
+        vectorizer, [last] = job.result(colour), read_steps(folder, params.steps - 1)
+        cells, views = table[column_of(params.target)], params.steps * params.batch_size
+        lengths = pc.binary_length(cells)
+        longest = text_of(cells[pc.index(lengths, pc.max(lengths)).as_py()].as_py(), params.target)
         base = start and {"name": None if Path(start.name).is_dir() else start.name, "version": start.version}
         record = {
             "data_digest": digest,
             "parent": start.version if parent and start else None,
             "base": read_record(parent).get("base") if parent else base,
             "params": params.model_dump(),
-            "longest_target": len(
-                vectorizer.target(table["polygons"][pc.index(lengths, pc.max(lengths)).as_py()].as_py())
-            ),
-            "view": (view or ViewParams()).model_dump(include={"stroke_width", "min_resolution"}),
+            "longest_target": len(vectorizer.target(longest)),
+            "view": view.model_dump(include={"input", "tracer", "stroke_width", "min_resolution"}),
             "rows": table.num_rows,
             "rows_seen": min(views, table.num_rows),
         } | {name: getattr(last, name) for name in ("loss", "validation_loss", "validation_accuracy")}
@@ -99,6 +105,15 @@ def _finish(job: Any, curve: Path) -> None:
         if kept := latest_step(job.folder):
             raise BuildError(f"{error}. The last good state is kept: {state_of(job.folder, kept)}") from None
         raise
+
+
+def _require_same_task(params: TrainParams, view: ViewParams, ancestor: Path) -> None:
+    """A tiny model's tokens and channels are made for its target and input, and any model has learnt its own."""
+    record = read_record(ancestor)
+    theirs = {"train.target": target_of(record), "render.input": record["view"].get("input", "outline")}
+    for name, ours in ("train.target", params.target), ("render.input", view.input):
+        if ours != theirs[name]:
+            raise BuildError(f"{name} is {ours}, and {ancestor} was trained with {theirs[name]}; start without it")
 
 
 def _require_same_shape(params: TrainParams, parent: Path) -> None:

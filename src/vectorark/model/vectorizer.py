@@ -4,13 +4,14 @@ import io
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+import pyarrow as pa
 import torch
 from PIL import Image
 from torch.nn.functional import interpolate
@@ -18,7 +19,8 @@ from transformers import AutoModelForImageTextToText, AutoTokenizer
 
 from vectorark.model.families import Family, family_of
 from vectorark.model.grammar import Grammar
-from vectorark.model.record import FORMAT_VERSION, RECORD, read_record
+from vectorark.model.params import Target
+from vectorark.model.record import FORMAT_VERSION, RECORD, read_record, target_of
 from vectorark.tables.errors import BuildError
 
 _NUMBER = re.compile(r"[^0-9.]*[0-9.]+")  # with the separators before it
@@ -30,10 +32,12 @@ class Vectorizer:
     model: Any
     tokenizer: Any
     image_processor: Any
+    writes: Target = "polygons"
+    colour: bool = False  # whether it sees RGB pictures, and not grey outlines
 
     @cached_property
     def grammar(self) -> Grammar:
-        return Grammar.of(self.tokenizer)
+        return Grammar.of(self.tokenizer) if self.writes == "polygons" else Grammar.free(self.tokenizer)
 
     @cached_property
     def family(self) -> Family:
@@ -49,8 +53,10 @@ class Vectorizer:
         image = self.family.markup.format(placeholder * self.family.image_tokens(self.model.config))
         return self._encode(text.replace(placeholder, image))
 
-    def target(self, polygons: str) -> list[int]:
-        return [*chain.from_iterable(map(self._encode_number, _NUMBER.findall(polygons))), self.tokenizer.eos_token_id]
+    def target(self, text: str) -> list[int]:
+        if self.writes != "polygons":
+            return [*self._encode(text), self.tokenizer.eos_token_id]
+        return [*chain.from_iterable(map(self._encode_number, _NUMBER.findall(text))), self.tokenizer.eos_token_id]
 
     def _encode(self, text: str) -> list[int]:
         return list(self.tokenizer.encode(text, add_special_tokens=False))
@@ -63,13 +69,19 @@ class Vectorizer:
         return cache(self._encode)
 
     def pixels(self, outlines: Sequence[bytes]) -> torch.Tensor:
-        """What the image processor makes of these grey PNGs."""
-        return self.normalised(greys_of(outlines))
+        """What the image processor makes of these PNGs."""
+        return self.normalised(self.levels(outlines))
 
-    def normalised(self, greys: torch.Tensor) -> torch.Tensor:
+    def levels(self, pngs: Sequence[bytes]) -> torch.Tensor:
+        """PNGs of one size as (pictures, channels, height, width) uint8."""
+        mode, images = "RGB" if self.colour else "L", (Image.open(io.BytesIO(png)) for png in pngs)
+        levels = torch.from_numpy(np.array([image if image.mode == mode else image.convert(mode) for image in images]))
+        return levels.permute(0, 3, 1, 2).contiguous() if self.colour else levels[:, None]
+
+    def normalised(self, levels: torch.Tensor) -> torch.Tensor:
         """The model's `pixel_values`. The work is done on its device, so only a byte a pixel travels there."""
         processor, size = self.image_processor, self.family.image_size(self.model.config)
-        levels = greys[:, None].to(self.model.device).float()
+        levels = levels.to(self.model.device).float()
         for shape in (levels.shape[2], size), (size, size):  # across and then down, rounding between, as Pillow does
             if levels.shape[2:] != shape:
                 levels = interpolate(levels, shape, mode="bicubic", antialias=True).round_().clamp_(0, 255)
@@ -87,8 +99,9 @@ class Vectorizer:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        read_record(folder)
-        vectorizer = cls.from_pretrained(str(folder))
+        record = read_record(folder)
+        colour = record["view"].get("input") == "colour"
+        vectorizer = replace(cls.from_pretrained(str(folder)), writes=target_of(record), colour=colour)
         vectorizer.model.to(best_device())
         return vectorizer
 
@@ -105,10 +118,9 @@ class Vectorizer:
         return cls(model, AutoTokenizer.from_pretrained(name, revision=revision), processor)
 
 
-def greys_of(outlines: Sequence[bytes]) -> torch.Tensor:
-    """PNGs of one size as (outlines, height, width) uint8."""
-    images = (Image.open(io.BytesIO(png)) for png in outlines)
-    return torch.from_numpy(np.array([image if image.mode == "L" else image.convert("L") for image in images]))
+def in_colour(table: pa.Table) -> bool:
+    """Whether a split's pictures are in colour. All of a dataset's are of one kind."""
+    return table.num_rows > 0 and Image.open(io.BytesIO(table["image"][0]["bytes"].as_py())).mode == "RGB"
 
 
 def best_device() -> torch.device:

@@ -19,7 +19,7 @@ ABOUT = About(
         "path": Column(_TEXT, "The original's path or key in its source."),
         "licence": Column(_TEXT, "The licence of the original, and of this row."),
         "tier": Column(_TEXT, "Easy, medium or hard, by the count of lines and arcs."),
-        "image": Column("sc:ImageObject", "The outline, as a PNG."),
+        "image": Column("sc:ImageObject", "The outline, as a PNG; or the picture itself, if built with colour input."),
         "polygons": Column(_TEXT, "The target text, one line for each shape."),
         "svg": Column(_TEXT, "The normalised drawing, posed as the view is."),
         "view": Column(_VIEW, "The view's seed, rotation, scale, resolution and blur."),

@@ -1,6 +1,7 @@
 """The model's input: a picture's boundaries as black lines on white. Training and inference share `outline_of`."""
 
 import math
+from collections.abc import Callable
 
 import cv2
 import numpy as np
@@ -8,18 +9,31 @@ import numpy as np
 from vectorark.kernels import Array, kernel
 from vectorark.raster.background import on_contrasting_page
 from vectorark.raster.boundaries import trace_boundaries
-from vectorark.raster.params import OUTLINE_SIZE, ViewParams
+from vectorark.raster.canny import trace_canny
+from vectorark.raster.chains import trace_cracks
+from vectorark.raster.params import OUTLINE_SIZE, Tracer, ViewParams
 from vectorark.raster.regions import find_regions
 from vectorark.raster.trace import TraceError
 from vectorark.rejection import Reason, Rejected
 from vectorark.svg.drawing import Drawing
 from vectorark.svg.geometry.rasterise import rasterise
 
+TRACERS: dict[Tracer, Callable[[Array], Array]] = {
+    "cracks": lambda rgb: trace_cracks(find_regions(rgb)),
+    "vtracer": lambda rgb: trace_boundaries(find_regions(rgb)),
+    "canny": lambda rgb: trace_canny(rgb),
+}
+
 
 def outline_of(rgb: Array, params: ViewParams) -> Array:
     """The (448, 448) uint8 outline of a square picture of the frame, at any resolution. Raises `TraceError`."""
-    lines = trace_boundaries(find_regions(rgb))
+    lines = TRACERS[params.tracer](rgb)
     return _stroke(lines * (OUTLINE_SIZE / len(rgb)), OUTLINE_SIZE, params.stroke_width)
+
+
+def colour_of(rgb: Array) -> Array:
+    """What a model with `input: colour` sees instead: the same picture as (448, 448, 3), alike on every processor."""
+    return cv2.resize(rgb, (OUTLINE_SIZE, OUTLINE_SIZE), interpolation=cv2.INTER_LINEAR_EXACT)
 
 
 def draw_outline(drawing: Drawing, params: ViewParams) -> Array:
@@ -30,9 +44,11 @@ def draw_outline(drawing: Drawing, params: ViewParams) -> Array:
         raise Rejected(Reason.CRASHED, str(error)) from error
 
 
-def encode_png(outline: Array) -> bytes:
-    """Row filters only break up the long white runs: without them the file is smaller and sooner written."""
-    return cv2.imencode(".png", outline, [cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE])[1].tobytes()
+def encode_png(image: Array) -> bytes:
+    """Grey or RGB. Row filters only break up an outline's white runs: without them it is smaller and sooner written."""
+    if image.ndim == 3:
+        return cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1].tobytes()
+    return cv2.imencode(".png", image, [cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE])[1].tobytes()
 
 
 @kernel

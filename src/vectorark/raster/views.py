@@ -12,7 +12,8 @@ from vectorark.polygon.polygonise import Fit, polygonise
 from vectorark.polygon.text import count_tokens
 from vectorark.raster.background import on_contrasting_page
 from vectorark.raster.check import mismatch
-from vectorark.raster.outline import encode_png, outline_of
+from vectorark.raster.noise import jittered
+from vectorark.raster.outline import colour_of, encode_png, outline_of
 from vectorark.raster.params import OUTLINE_SIZE, ViewParams
 from vectorark.raster.trace import TraceError
 from vectorark.rejection import Reason, Rejected
@@ -30,6 +31,7 @@ class Pose(NamedTuple):
 class Degradation(NamedTuple):
     resolution: int
     blur: float  # σ, in pixels at that resolution
+    noise: float = 0.0  # of the control points, in the frame
 
 
 UPRIGHT = Pose(0.0, 1.0)
@@ -62,8 +64,8 @@ def make_view(
     degradation, pose = _draw_degradation(generator, params), _draw_pose(generator, params)
 
     def view(drawing: Drawing, polygons: str, pose: Pose) -> View:
-        outline, used = _matching_outline(drawing, degradation, params)
-        return View(encode_png(outline), polygons, drawing, seed, *pose, *used)
+        image, used = _matching_image(drawing, degradation, seed, params)
+        return View(encode_png(image), polygons, drawing, seed, *pose, used.resolution, used.blur)
 
     if augment and pose != UPRIGHT:
         with suppress(Rejected):
@@ -91,8 +93,10 @@ def degraded(rgba: Array, blur: float) -> Array:
 def _draw_degradation(generator: random.Random, params: ViewParams) -> Degradation:
     """Only `random()` is called, whose sequence Python keeps from one version to the next."""
     clean, size, blur = (generator.random() for _ in range(3))
-    if clean < params.clean_share:
+    if clean < params.clean_share or params.degradation == "none":
         return CLEAN
+    if params.degradation == "noise":
+        return CLEAN._replace(noise=params.noise)
     resolution = params.min_resolution + int(size * (params.max_resolution - params.min_resolution + 1))
     return Degradation(resolution, round(params.min_blur + blur * (params.max_blur - params.min_blur), 2))
 
@@ -104,12 +108,17 @@ def _draw_pose(generator: random.Random, params: ViewParams) -> Pose:
     return Pose(rotation, scale)
 
 
-def _matching_outline(drawing: Drawing, wanted: Degradation, params: ViewParams) -> tuple[Array, Degradation]:
+def _matching_image(drawing: Drawing, wanted: Degradation, seed: int, params: ViewParams) -> tuple[Array, Degradation]:
     """Try the wanted degradation, the mildest one, and none. Mild blur can also save a hairline, by widening it."""
-    for degradation in dict.fromkeys([wanted, Degradation(params.max_resolution, params.min_blur), CLEAN]):
-        rgba = rasterise(drawing, degradation.resolution)
+    mildest = Degradation(params.max_resolution, params.min_blur) if params.degradation == "blur" else CLEAN
+    for degradation in dict.fromkeys([wanted, mildest, CLEAN]):
+        shown = jittered(drawing, degradation.noise, seed) if degradation.noise else drawing
+        rgba = rasterise(shown, degradation.resolution)
+        rgb = degraded(rgba, degradation.blur)
+        if params.input == "colour":  # nothing is traced, so nothing can miss
+            return colour_of(rgb), degradation
         try:
-            outline = outline_of(degraded(rgba, degradation.blur), params)
+            outline = outline_of(rgb, params)
         except TraceError as error:
             fault = str(error)
             continue

@@ -23,7 +23,7 @@ def test_every_row_reaches_one_worker_whole_with_no_padding(outlines, workers):
     found, prompt = [], vectorizer.prompt()
     for pack in (pack for share in shares for pack in share):
         assert len(pack.tokens) <= 2000 or len(pack.lengths) == 1
-        assert len(pack.greys) == len(pack.lengths)
+        assert len(pack.levels) == len(pack.lengths)
         labels = pack.labels.split([length - len(prompt) + 1 for length in pack.lengths])
         for tokens, target in zip(pack.tokens.split(pack.lengths), labels, strict=True):
             assert tokens.tolist() == prompt + target[:-1].tolist()

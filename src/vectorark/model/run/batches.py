@@ -13,7 +13,8 @@ import numpy as np
 import pyarrow as pa
 import torch
 
-from vectorark.model.vectorizer import Vectorizer, greys_of
+from vectorark.model.texts import column_of, text_of
+from vectorark.model.vectorizer import Vectorizer
 
 
 class Pack(NamedTuple):
@@ -22,7 +23,7 @@ class Pack(NamedTuple):
     lengths: list[int]
     scored: torch.Tensor  # the places in `tokens` after which a target token is due
     labels: torch.Tensor  # those target tokens
-    greys: torch.Tensor  # (rows, height, width) uint8
+    levels: torch.Tensor  # (rows, channels, height, width) uint8
 
 
 def rows_of_step(step: int, rows: int, batch_size: int, seed: int) -> list[int]:
@@ -38,7 +39,8 @@ def _order(rows: int, seed: int, epoch: int) -> np.ndarray:
 
 class Loader:
     def __init__(self, table: pa.Table, vectorizer: Vectorizer, pack_tokens: int, rank: int = 0, workers: int = 1):
-        self._images, self._texts = table["image"], table["polygons"]
+        self._images, self._texts = table["image"], table[column_of(vectorizer.writes)]
+        self._writes, self._levels = vectorizer.writes, vectorizer.levels
         self._target, self._prompt = vectorizer.target, vectorizer.prompt()
         self._pack_tokens, self._rank, self._workers = pack_tokens, rank, workers
 
@@ -47,7 +49,7 @@ class Loader:
         groups: list[list[tuple[int, list[int]]]] = []
         room: list[int] = []
         for row, text in self._share(rows):
-            target = self._target(text)
+            target = self._target(text_of(text, self._writes))
             length = len(self._prompt) + len(target) - 1
             first = next((index for index, left in enumerate(room) if left >= length), len(room))
             if first == len(room):
@@ -79,6 +81,6 @@ class Loader:
         tokens = np.concatenate([part for target in targets for part in (prompt, target[:-1])])
         positions = np.concatenate([np.arange(length) for length in lengths])
         scored, labels = np.flatnonzero(positions >= len(prompt) - 1), np.concatenate(targets)
-        greys = greys_of([self._images[row]["bytes"].as_py() for row, _ in group])
+        levels = self._levels([self._images[row]["bytes"].as_py() for row, _ in group])
         tensor = torch.from_numpy
-        return Pack(tensor(tokens), tensor(positions), lengths, tensor(scored), tensor(labels), greys)
+        return Pack(tensor(tokens), tensor(positions), lengths, tensor(scored), tensor(labels), levels)

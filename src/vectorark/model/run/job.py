@@ -17,7 +17,7 @@ from vectorark.model.run.loop import train
 from vectorark.model.run.objective import Objective
 from vectorark.model.run.states import load_weights, state_of
 from vectorark.model.run.team import Team
-from vectorark.model.vectorizer import Vectorizer
+from vectorark.model.vectorizer import Vectorizer, in_colour
 from vectorark.tables.dataset import read_split
 from vectorark.tables.errors import BuildError
 
@@ -41,16 +41,17 @@ class Job(NamedTuple):
             raise BuildError(f"a worker cannot see {self.folder}; mount the project at that path on every node")
         tables = [read_split(self.dataset, split) for split in ("train", "validation")]
         try:
-            yield from train(build(self.params, self.start)[0], tables[0], self.params, tables[1], self.folder, team)
+            vectorizer, _ = build(self.params, self.start, in_colour(tables[0]))
+            yield from train(vectorizer, tables[0], self.params, tables[1], self.folder, team)
         except torch.OutOfMemoryError:
             raise BuildError(
                 f"the GPU ran out of memory; lower train.micro_batch_tokens (now {self.params.micro_batch_tokens:,}), "
                 "or use activation_checkpointing, or more workers with `strategy: fsdp`"
             ) from None
 
-    def result(self) -> Vectorizer:
+    def result(self, colour: bool = False) -> Vectorizer:
         """The finished run's model, whole, with any adapters merged into its weights."""
-        vectorizer, adapted = build(self.params, self.start)
+        vectorizer, adapted = build(self.params, self.start, colour)
         load_weights(state_of(self.folder, self.params.steps), Objective(vectorizer))
         if adapted:
             adapted.merge_and_unload()
@@ -61,7 +62,9 @@ class Job(NamedTuple):
 def run_folder(runs: Path, params: TrainParams, start: Start | None, data_digest: str) -> Iterator[Path]:
     """Named by all that the result depends on, so only the same run can find its state. It is locked while in use."""
     identity = {"format_version": FORMAT_VERSION, "data_digest": data_digest, "start": start and start.version}
-    text = json.dumps(identity | {"params": params.model_dump(exclude=LAYOUT)}, indent=2, sort_keys=True) + "\n"
+    # Without the usual target, a run that began before there were others keeps its name.
+    unnamed = LAYOUT | ({"target"} if params.target == "polygons" else set())
+    text = json.dumps(identity | {"params": params.model_dump(exclude=unnamed)}, indent=2, sort_keys=True) + "\n"
     folder = runs.resolve() / hashlib.sha256(text.encode()).hexdigest()[:16]
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / IDENTITY).open("a") as file:

@@ -24,7 +24,7 @@ def train(
     folder: Path | None = None,
     team: Team | None = None,
 ) -> Iterator[Step]:
-    """Train in place on the table's `image` and `polygons` columns, yielding after each update.
+    """Train in place on the table's `image` column and its target's, yielding after each update.
 
     With a `folder`, the run keeps its journal and its state there, and goes on from any state that it finds.
     """

@@ -29,7 +29,7 @@ class Objective(torch.nn.Module):
             hidden = self.model.base_model(
                 input_ids=pack.tokens[None].to(device),
                 position_ids=pack.positions[None].to(device),
-                pixel_values=self._normalised(pack.greys),
+                pixel_values=self._normalised(pack.levels),
                 use_cache=False,
                 row_lengths=pack.lengths,
             ).last_hidden_state[0, pack.scored.to(device)]
