@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -38,5 +40,10 @@ def test_a_use_keeps_its_picture_when_the_group_that_it_copies_is_taken_out():
     def columns(images):
         return [np.flatnonzero(image[0, :, 3]).tolist() for image in images]
 
-    assert columns(used.each_alone(16)) == [[0, 1, 2, 3], [8, 9, 10, 11]]
-    assert columns(used.each_left_out(16)) == [[8, 9, 10, 11], [0, 1, 2, 3]]
+    assert columns(used.render_only([index], 16) for index in (0, 1)) == [[0, 1, 2, 3], [8, 9, 10, 11]]
+
+
+@pytest.mark.parametrize("case", sorted(Path(__file__).parents[1].glob("cases/*.svg")), ids=lambda case: case.stem)
+def test_all_the_elements_taken_out_of_a_file_draw_its_picture(case):
+    parts = Elements(case.read_bytes())
+    assert np.array_equal(parts.render_only(range(len(parts.tags)), 48), parts.render(48))

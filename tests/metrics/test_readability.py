@@ -3,9 +3,9 @@ import math
 import numpy as np
 import pytest
 
-from vectorark.metrics.elements import Elements
 from vectorark.metrics.readability import SIZE, _is_visible, readability
 from vectorark.rejection import Rejected
+from vectorark.svg import reference
 from vectorark.svg.geometry.rasterise import over
 from vectorark.svg.reference import render_svg
 
@@ -73,14 +73,17 @@ def test_rq_is_the_share_of_elements_that_show(elements, expected):
     assert readability(svg(*elements)).rq == pytest.approx(expected)
 
 
-def test_stacked_layers_agree_with_rendering_again_without_each_element(monkeypatch):
-    monkeypatch.delattr(Elements, "each_left_out")
+@pytest.mark.parametrize("group", ["", 'opacity=".6"', 'clip-path="url(#c)"'])
+def test_rq_agrees_with_rendering_the_whole_file_without_each_element(group):
     rng = np.random.default_rng(0)
 
-    def picture(elements):
-        return over(render_svg(svg(*elements).encode(), SIZE), (255, 255, 255)).astype(float)
+    def grouped(elements):
+        return svg(f'<clipPath id="c">{DISC}</clipPath><g {group}>', *elements, "</g>")
 
-    for _ in range(5):
+    def picture(elements):
+        return over(render_svg(grouped(elements).encode(), SIZE), (255, 255, 255)).astype(float)
+
+    for _ in range(3):
         discs = [
             f'<circle cx="{x}" cy="{y}" r="{r - 35}" fill="{rng.choice(["red", "blue", "#00f8", "white"])}"/>'
             for x, y, r in rng.uniform(40, 88, (12, 3))
@@ -88,7 +91,25 @@ def test_stacked_layers_agree_with_rendering_again_without_each_element(monkeypa
         whole = picture(discs)
         shown = [_is_visible(np.abs(whole - picture(discs[:i] + discs[i + 1 :]))) for i in range(12)]
         assert 0 < sum(shown) < 12
-        assert readability(svg(*discs)).rq == pytest.approx(np.mean(shown))
+        assert readability(grouped(discs)).rq == pytest.approx(np.mean(shown))
+
+
+def test_the_renderer_is_given_markup_in_proportion_to_the_elements(monkeypatch):
+    """Each pair blends in a group, and has a gradient and a style rule of its own."""
+    given, render = [], reference.render_page
+    monkeypatch.setattr(reference, "render_page", lambda text, *rest: given.append(len(text)) or render(text, *rest))
+
+    def markup(pairs):
+        given.clear()
+        parts = (
+            f'<style>.c{n} {{ fill: url(#g{n}) }}</style><linearGradient id="g{n}"><stop/></linearGradient>'
+            f'<g opacity=".5">{square(n % 8 * 14 + 9, n // 8 * 14 + 9, 8, f"class={chr(34)}c{n}{chr(34)}") * 2}</g>'
+            for n in range(pairs)
+        )
+        assert readability(svg(*parts)).rq == 0
+        return sum(given)
+
+    assert markup(24) < 4.2 * markup(6)
 
 
 def test_no_elements():

@@ -1,38 +1,32 @@
-"""An SVG's drawing elements: what each one is, and the picture with each one alone or left out."""
+"""An SVG's drawing elements: what each one is, and the picture of any few of them."""
 
 import copy
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from lxml import etree
 
 from vectorark.kernels import Array
 from vectorark.svg.affine import IDENTITY
 from vectorark.svg.read.context import INITIAL_STYLE, Context
-from vectorark.svg.read.document import Document, Element, read_document
-from vectorark.svg.read.instances import check_expansion
+from vectorark.svg.read.document import Document, Element
 from vectorark.svg.read.pathdata import parse_with_vertices
-from vectorark.svg.read.scene import read_scene, set_size
 from vectorark.svg.read.shapes import SHAPES, path_data
-from vectorark.svg.read.viewports import page_size
-from vectorark.svg.reference import render_svg
+from vectorark.svg.reference import render_document, renderable
 
 _CONTAINERS = frozenset(("svg", "g", "a", "switch"))
 _OTHER_ELEMENTS = frozenset(("use", "text", "image", "foreignObject"))
+_REFERENCE = re.compile(r"""(?:^\s*|url\(\s*["']?)(#[^\s"')]+)""")
 
 
 class Elements:
     """The elements that a file draws, in order. What it only defines (`defs`, `clipPath`, `symbol`) is not counted."""
 
     def __init__(self, data: bytes) -> None:
-        self._document = document = read_document(data)
-        check_expansion(document)
-        width, height = page_size(document.root.attrib)
-        self.page = (width, height) if width and height else read_scene(data).page.size
-        set_size(document, *self.page)  # a page sized by its content would move as elements are taken out
-        self._elements = list(_drawn(document.root))
+        self._document, self.page = renderable(data)
+        self._elements = list(_drawn(self._document.root))
         self.tags: list[str] = [element.tag for element in self._elements]
-        self._define_used()
 
     def segments(self) -> int:
         """Lines and curves as written: an arc is one, and a basic shape counts as the path that SVG defines for it."""
@@ -41,34 +35,33 @@ class Elements:
         return sum(int(parse_with_vertices(data)[1].sum()) for data in paths)
 
     def render(self, size: int) -> Array:
-        return _render(self._document, size)
+        return render_document(self._document, self.page, size)
 
-    def each_alone(self, size: int) -> Iterator[Array]:
-        """Each element in its own groups, with the others gone."""
-        skeleton = Document(copy.deepcopy(self._document.root))
-        places = [(element.getparent(), element) for element in _drawn(skeleton.root)]
-        for parent, element in places:
-            parent.remove(element)
-        for parent, element in places:
-            parent.append(element)
-            yield _render(skeleton, size)
-            parent.remove(element)
+    def render_only(self, indices: Iterable[int], size: int) -> Array:
+        """These elements, in their own groups. It costs what they and their references do, whatever else is there."""
+        root = etree.Element("svg", self._document.root.attrib)
+        unseen = etree.SubElement(root, "defs")
+        unseen.extend(map(copy.deepcopy, self._sheets))
+        groups = {self._document.root: root}
+        for index in indices:
+            _place(self._elements[index], groups)
+        waiting, named, groups = list(root.iter()), set(), {self._document.root: unseen}
+        while waiting:
+            for target in self._targets(waiting.pop()):
+                if target not in named and target is not self._document.root:
+                    named.add(target)
+                    waiting += _place(target, groups).iter()
+        return render_document(Document(root), self.page, size)
 
-    def each_left_out(self, size: int) -> Iterator[Array]:
-        document = Document(copy.deepcopy(self._document.root))
-        for element in list(_drawn(document.root)):
-            parent, gap = element.getparent(), etree.Element("defs")
-            parent.replace(element, gap)
-            yield _render(document, size)
-            parent.replace(gap, element)
+    @cached_property
+    def _sheets(self) -> list[Element]:
+        """There are none, unless the cascade was left to resvg."""
+        return list(self._document.root.iter("style"))
 
-    def _define_used(self) -> None:
-        """Copy what `use` points at to the top of the file, where it is found first and is never taken out."""
-        document = self._document
-        names = dict.fromkeys(use.get("href", "").strip().removeprefix("#") for use in document.root.iter("use"))
-        if used := [copy.deepcopy(document.ids[name]) for name in names if name in document.ids]:
-            document.root.insert(0, etree.Element("defs"))
-            document.root[0].extend(used)
+    def _targets(self, element: Element) -> Iterator[Element]:
+        values = [element.text or ""] if element.tag == "style" else element.values()
+        found = (self._document.local(name) for value in values if "#" in value for name in _REFERENCE.findall(value))
+        return (target for target in found if target is not None)
 
 
 def as_file(svg: str | bytes) -> bytes:
@@ -84,5 +77,12 @@ def _drawn(container: Element) -> Iterator[Element]:
             yield child
 
 
-def _render(document: Document, size: int) -> Array:
-    return render_svg(document.to_text(bitmaps=True).encode(), size)
+def _place(element: Element, groups: dict[Element, Element]) -> Element:
+    """Copy an element under copies of its ancestors, which `groups` holds by their originals."""
+    for ancestor in reversed(list(element.iterancestors())):
+        if ancestor not in groups:
+            # A reference to a group must find all of it, and this copy holds only a part.
+            attributes = {name: value for name, value in ancestor.items() if name != "id"}
+            groups[ancestor] = etree.SubElement(groups[ancestor.getparent()], ancestor.tag, attributes)
+    groups[element.getparent()].append(placed := copy.deepcopy(element))
+    return placed

@@ -37,7 +37,7 @@ class Readability(NamedTuple):
 def readability(svg: str | bytes) -> Readability:
     """Score any SVG. Raises Rejected if it cannot be read or rendered. With no elements, `rq` is 0."""
     elements = Elements(as_file(svg))
-    layers = [_cropped(image) for image in elements.each_alone(SIZE)]
+    layers = [_cropped(elements.render_only([index], SIZE)) for index in range(len(elements.tags))]
     centres = [_centre(layer.box) for layer in layers if layer.pixels.size]
     hops = [math.dist(a, b) / SIZE for a, b in itertools.pairwise(centres)]  # in the page's longer side
     diagonal = math.hypot(*elements.page) / max(elements.page)
@@ -60,18 +60,23 @@ def _removal_changes(elements: Elements, layers: Sequence[Layer]) -> Iterator[Ar
     """For each element, how far its removal moves each channel of the picture on white.
 
     Stacked layers give all of these in linear time. Where the stack is not the picture (group opacity, a filter on a
-    group, a blend mode), the file is rendered again without each element.
+    group, a blend mode), the elements that share an element's box are rendered with it and without it.
     """
-    whole, stack = _on_white(elements.render(SIZE)), white_page(SIZE)
+    stack = white_page(SIZE)
     for layer in layers:
         stack[layer.box] = layer.over(stack[layer.box])
-    if np.abs(stack - whole).max() > _ROUNDING:
-        yield from (np.abs(_on_white(image) - whole) for image in elements.each_left_out(SIZE))
-        return
+    blended = (np.abs(stack - _on_white(elements.render(SIZE))) > _ROUNDING).any(axis=2)
+    boxes = np.array([[(side.start, side.stop) for side in layer.box] for layer in layers])
     page = white_page(SIZE)
-    for layer, above in zip(layers, overlays(layers[::-1], SIZE), strict=True):
+    for index, (layer, above) in enumerate(zip(layers, overlays(layers[::-1], SIZE), strict=True)):
         painted = layer.over(page[layer.box])
-        yield np.abs(painted - page[layer.box]) * above.transparency()
+        if blended[layer.box].any():
+            meets = (boxes[..., 0] < boxes[index, :, 1]) & (boxes[index, :, 0] < boxes[..., 1])
+            near = np.flatnonzero(meets.all(axis=1))
+            present, absent = (_on_white(elements.render_only(some, SIZE)) for some in (near, near[near != index]))
+            yield np.abs(present - absent)[layer.box]
+        else:
+            yield np.abs(painted - page[layer.box]) * above.transparency()
         page[layer.box] = painted
 
 

@@ -9,14 +9,19 @@ import resvg_py
 from vectorark.kernels import Array
 from vectorark.rejection import Reason, Rejected
 from vectorark.svg.geometry.bounds import Box
-from vectorark.svg.read.document import SVG, read_document
+from vectorark.svg.read.document import SVG, Document, read_document
 from vectorark.svg.read.instances import check_expansion
 from vectorark.svg.read.scene import read_scene, set_size, simplify
 from vectorark.svg.read.viewports import page_size
 
 
 def render_svg(data: bytes, size: int) -> Array:
-    """Any SVG file as (size, size, 4) premultiplied RGBA, its page centred. Nothing outside the file is read.
+    """Any SVG file as (size, size, 4) premultiplied RGBA, its page centred. Nothing outside the file is read."""
+    return render_document(*renderable(data), size)
+
+
+def renderable(data: bytes) -> tuple[Document, tuple[float, float]]:
+    """The file's tree, with its page's size stated, and that size.
 
     The cascade is run first, so that references made in style sheets count against the limits too.
     """
@@ -36,7 +41,11 @@ def render_svg(data: bytes, size: int) -> Array:
     if not (width and height):
         width, height = read_scene(data).page.size
     set_size(document, width, height)
-    left, top = (size * (1 - side / max(width, height)) / 2 for side in (width, height))
+    return document, (width, height)
+
+
+def render_document(document: Document, page: tuple[float, float], size: int) -> Array:
+    left, top = (size * (1 - side / max(page)) / 2 for side in page)
     return render_page(document.to_text(bitmaps=True), (left, top, size - left, size - top), size, size)
 
 
