@@ -17,6 +17,7 @@ stages:
     deps: [.vectorark/installed/library, .vectorark/installed/packages, params.yaml, stages, training, eval]
     outs:
       - .vectorark/versions: {cache: false}
+      - .vectorark/images/.keep: {cache: false}   # `evaluate` depends on this folder, even with no images
 
   demo:
     foreach: ${demo}
@@ -103,11 +104,31 @@ stages:
       - reports/train/plots: {cache: false, x: step}
       - reports/loss.csv: {cache: false, x: step, y: loss}
 
+  images:
+    foreach: ${evaluate.images}
+    do:
+      cmd: ${python} eval/images.py ${key}
+      deps:
+        - eval/images.py
+        - ${item}
+      outs:
+        - .vectorark/images/${key}.json: {cache: false}
+
   evaluate:
     cmd: ${python} eval/evaluate.py
-    deps: [eval/evaluate.py, .vectorark/versions/evaluate.json, data/curated, data/dataset, models/vectorizer]
-    params: [evaluate]
+    deps:
+      - eval/evaluate.py
+      - .vectorark/versions/evaluate.json
+      - .vectorark/images
+      - takedowns.jsonl
+      - data/ingested
+      - data/curated
+      - data/dataset
+      - models/vectorizer
+    params: [evaluate, polygonise.tolerance, curate]
     outs:
+      - data/evaluation
       - reports/model-card.md: {cache: false}
+      - quarantine/evaluate.jsonl: {cache: false, persist: true}
     metrics:
       - reports/eval.json: {cache: false}

@@ -73,10 +73,19 @@ train:
   hidden_size: 64       # these two shape the tiny recipe
   layers: 2
 
+# docs/evaluation.md has recipes for SVGenius and the other published benchmarks.
 evaluate:
+  benchmarks:
+    test:               # the test split; any other name needs a `source`
+      inputs: [clean]   # also damaged, cairo and warped
+  images: {}            # NAME: FOLDER of rasters that have no SVG
+  systems: [model, model_best, model_free, combined, vtracer, round_trip, round_trip_recovered]
+  protocol: ours        # or omnisvg, svgenius, starvector, sarena
+  learned: true         # LPIPS and DINO, which download 900 MB and take most of the time on a CPU
+  samples: 4            # the N of model_best and combined
+  max_rows: 200         # of each benchmark; null scores all of it
   seed: 0
   threads: 1
-  max_rows: 200         # a larger test split is sampled; null scores all of it
   batch_size: 32
   max_new_tokens: 4096
   temperature: 0.7      # 0 always takes the likeliest token

@@ -1,23 +1,18 @@
-"""Score the vectorizer, VTracer and the polygon round trip on the test split."""
+"""Score the vectorizer and the baselines on every benchmark."""
 
 from pathlib import Path
 
-from vectorark.model.ancestry import curated_rows, unseen_ids
-from vectorark.model.evaluation import evaluate_checkpoint
-from vectorark.model.extra import require_train_extra
-from vectorark.settings import load_settings
-from vectorark.tables.errors import reported
-from vectorark.tables.orphan import end_with_dvc
+from vectorark.evaluation.stage import Places, evaluate, write_card
+from vectorark.pipeline.stage import run_stage
+
+PLACES = Places(
+    dataset=Path("data/dataset"),
+    checkpoint=Path("models/vectorizer"),
+    rows=Path("data/evaluation"),
+    report=Path("reports/eval.json"),
+)
 
 if __name__ == "__main__":
-    end_with_dvc()
-    with reported():
-        require_train_extra()
-        evaluate_checkpoint(
-            load_settings().evaluate,
-            dataset=Path("data/dataset"),
-            checkpoint=Path("models/vectorizer"),
-            report=Path("reports/eval.json"),
-            # A parent model may have trained on rows that are in today's test split.
-            ids=unseen_ids(curated_rows(Path("data/curated"), "test"), [Path("models/vectorizer")]),
-        )
+    with run_stage("evaluate") as stage:
+        report = evaluate(stage, stage.settings.evaluate, PLACES)
+        write_card(report, PLACES.checkpoint, Path("reports/model-card.md"))

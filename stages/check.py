@@ -1,5 +1,7 @@
 """Check params.yaml and the sources before any work, and note which stages' code has changed."""
 
+from pathlib import Path
+
 from vectorark.pipeline.check import forget_removed_sources, require_sources, take_in_outputs, write_versions
 from vectorark.pipeline.installed import link_installation
 from vectorark.settings import load_settings
@@ -15,3 +17,5 @@ if __name__ == "__main__":
         forget_removed_sources(settings, "data/ingested")
         link_installation()
         write_versions(settings, "dvc.yaml", ".vectorark/versions")
+        Path(".vectorark/images").mkdir(exist_ok=True)
+        Path(".vectorark/images/.keep").touch()

@@ -122,6 +122,13 @@ class Settings(Section):
             raise ValueError("two names differ only in case, so on macOS they would share a folder")
         return sources
 
+    @model_validator(mode="after")
+    def _benchmarks_are_held_out(self) -> Self:
+        for name, benchmark in self.evaluate.benchmarks.items():
+            if benchmark.source is not None and not getattr(self.sources.get(benchmark.source), "benchmark", False):
+                raise ValueError(f"benchmark {name} needs a source {benchmark.source!r} that has `benchmark: true`")
+        return self
+
 
 def load_settings(path: str | Path = "params.yaml") -> Settings:
     return load_params(Settings, path)
@@ -158,7 +165,7 @@ def _describe(schema: type[BaseModel], error: ErrorDetails) -> str:
         close = difflib.get_close_matches(location[-1], known, n=1)
         return f"{name}: unknown key; " + (f"did you mean {close[0]}?" if close else f"use {', '.join(known)}")
     if error["type"] == "string_pattern_mismatch":
-        return f"{name}: a source's name may hold only letters, digits, _ and -"
+        return f"{name}: a name may hold only letters, digits, _ and -"
     if error["type"] in ("missing", "value_error"):
         return f"{name}: {error['msg'].removeprefix('Value error, ')}"
     return f"{name}: {error['msg']}, not {error['input']!r}"

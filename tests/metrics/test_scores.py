@@ -2,13 +2,20 @@ import numpy as np
 import pytest
 from scipy.stats import bootstrap
 
-from vectorark.metrics.scores import Score, picture_of, score_failure, score_svg, summarise
+from vectorark.metrics.measure import Reference, measure
+from vectorark.metrics.protocols import OURS
+from vectorark.metrics.rasters import packed
+from vectorark.metrics.scores import Score, picture_of, score_failure, summarise
 
 QUARTER = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 2"><rect width="1" height="1"/></svg>'
 
 
-def test_an_svg_that_cannot_be_rendered_scores_as_a_white_page():
-    score = score_svg(picture_of(QUARTER), QUARTER[:-8])
+def score_svg(reference, svg):
+    return measure(Reference(packed(reference), None), svg.encode(), OURS).score
+
+
+def test_a_failure_scores_as_a_white_page():
+    score = score_failure(picture_of(QUARTER), "unrenderable")
     assert (score.failure, score.mse, score.readability) == ("unrenderable", 0.25, None)
     assert score.ssim == pytest.approx(0.75, abs=0.01)
 

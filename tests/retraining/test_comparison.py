@@ -36,6 +36,5 @@ def test_a_row_seen_by_either_model_or_an_ancestor_in_any_guise_is_left_out(tmp_
 def test_each_tier_is_sampled_apart_and_a_drawing_counts_once():
     drawings = [{"id": str(number), "tier": "hard" if number < 4 else "easy"} for number in range(200)]
     views, ids = pa.Table.from_pylist(drawings * 3), {str(number) for number in range(1, 200)}
-    rows = sample_tiers(views, ids, 10, 0)
-    assert Counter(row["tier"] for row in rows) == {"easy": 10, "hard": 3}
-    assert sorted(row["id"] for row in sample_tiers(views, ids, None, 0)) == sorted(ids)
+    assert Counter(drawings[int(name)]["tier"] for name in sample_tiers(views, ids, 10, 0)) == {"easy": 10, "hard": 3}
+    assert sorted(sample_tiers(views, ids, None, 0)) == sorted(ids)

@@ -50,7 +50,11 @@ def test_a_schedule_of_runs(tmp_path):
     run("git", "remote", "add", "origin", tmp_path / "origin")
     run("git", "config", "push.default", "current")
     (project / ".dvc/config.local").write_text(f"[core]\nremote = r\n['remote \"r\"']\nurl = {tmp_path / 'remote'}\n")
-    configure(train={"steps": 2, "layers": 1}, evaluate={"max_new_tokens": 4}, retrain={"min_rows": 0})
+    configure(
+        train={"steps": 2, "layers": 1},
+        evaluate={"max_new_tokens": 4, "learned": False, "systems": ["model"]},
+        retrain={"min_rows": 0},
+    )
 
     assert "was promoted" in run(*retrain)
     first = checkpoint_digest(promoted)

@@ -26,7 +26,7 @@ PROJECT = (
     "pipelines",
 )
 UNKNOWN_LICENCE = "unknown"
-_QUARANTINED_STAGES = ("normalise", "polygonise", "curate", "render")
+_QUARANTINED_STAGES = ("normalise", "polygonise", "curate", "render", "evaluate")
 _IGNORED = "__pycache__/\n/.venv/\n/.vectorark/\n/data/\n/models/\n/reports/provenance.json\n/dvc_plots/\n"
 
 

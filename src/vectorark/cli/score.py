@@ -8,9 +8,9 @@ from typing import Any
 import click
 
 from vectorark.metrics.protocols import PROTOCOLS
+from vectorark.scoring.table import table_lines
 from vectorark.tables.errors import BuildError
 
-COLUMNS = "rows", "failed", "ssim", "mse", "lpips", "dino", "spi", "ess", "rq", "segments"
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
@@ -42,14 +42,8 @@ def score(references: Path, predictions: Path, protocol: str, as_json: bool, lea
 
 
 def _table(summary: dict[str, Any]) -> Iterator[str]:
-    yield f"{'':12}" + "".join(f"{column:>10}" for column in COLUMNS)
-    for name, group in [*summary["tiers"].items(), ("overall", summary["overall"])]:
-        if group["rows"]:
-            values = (group[column] for column in COLUMNS)
-            cells = (
-                "-" if value is None else f"{value:.4g}" if isinstance(value, float) else value for value in values
-            )
-            yield f"{click.format_filename(name):12}" + "".join(f"{cell:>10}" for cell in cells)
+    tiers = {click.format_filename(name): group for name, group in summary["tiers"].items() if group["rows"]}
+    return table_lines("", tiers | {"overall": summary["overall"]})
 
 
 def _write_rows(scored: Any, file: Path) -> None:

@@ -93,5 +93,5 @@ def _vectorize(model: Path | None, samples: int, options: dict[str, Any], thread
 
         disable_progress_bar()
         torch.set_num_threads(threads)
-    svg, winner = vectorize_picture(rgba, model, samples, **options)
+    svg, winner, _ = vectorize_picture(rgba, model, samples, **options)
     return Output(svg.encode(), "" if model is None else winner)

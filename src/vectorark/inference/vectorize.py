@@ -1,5 +1,6 @@
 """A picture into an SVG: gather candidates, fit each to the pixels, and write the best."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -12,9 +13,11 @@ from vectorark.inference.options import DEFAULT_RULE, DEFAULT_SAMPLES, MAX_SAMPL
 from vectorark.inference.placing import bare_page, model_input, place
 from vectorark.kernels import Array
 from vectorark.model.extra import require_train_extra
+from vectorark.model.params import Target
 from vectorark.model.targets import read_target
 from vectorark.polygon.readable.write import write_readable
-from vectorark.raster.framing import NOISE, frame_image
+from vectorark.raster.framing import NOISE, FramedImage, frame_image
+from vectorark.raster.params import ViewParams
 from vectorark.recover.candidate import Candidate
 from vectorark.recover.picture import Picture, examine
 from vectorark.recover.refine import refine
@@ -33,6 +36,15 @@ BLANK = "blank page"
 class Result(NamedTuple):
     svg: str
     winner: str  # "model-free", "model sample 3 of 8", or with `model_only` perhaps "blank page"
+    text: str | None = None  # the winning sample
+
+
+class Author(NamedTuple):
+    """A model, as far as vectorizing knows it."""
+
+    view: ViewParams
+    target: Target
+    write: Callable[[Array], list[str]]  # samples for an outline
 
 
 def vectorize_picture(
@@ -48,16 +60,22 @@ def vectorize_picture(
     Raises `Rejected` if `model_only` leaves no candidate, and `BuildError` if a model cannot be loaded.
     """
     _check(model, samples, model_only, seed, choose)
+    if model is None:
+        return vectorize_with(rgba, None)
+    sampler = _sampler(model)
+    author = Author(sampler.view, sampler.vectorizer.writes, lambda outline: sampler.sample(outline, samples, seed))
+    return vectorize_with(rgba, author, model_only, choose)
+
+
+def vectorize_with(rgba: Array, author: Author | None, model_only: bool = False, choose: str = DEFAULT_RULE) -> Result:
     blocks = None if model_only else trace_blocks(rgba)
     if blocks is not None:  # it is exact, so no sample could do better
-        if model is not None:
-            _sampler(model)  # a bad checkpoint is reported whatever the picture
         return _written(blocks, MODEL_FREE, TOLERANCE * FRAME / max(rgba.shape[:2]))
     art = art_of(rgba)
-    picture, sampled = examine(art.rgba), {}
-    if model is not None:
+    picture, sampled, texts = examine(art.rgba), dict[str, Candidate](), dict[str, str]()
+    if author is not None:
         try:
-            sampled = _sampled(picture, model, samples, seed)
+            sampled, texts = _sampled(picture, author)
         except Rejected as refusal:
             if model_only and refusal.reason is Reason.BLANK:
                 return _written(with_margins(bare_page(picture), art), BLANK, picture.tolerance)
@@ -66,7 +84,13 @@ def vectorize_picture(
     named = sampled if model_only else {MODEL_FREE: trace(picture)} | sampled
     candidates = [refine(candidate, picture) for candidate in named.values()]
     best = best_of(candidates, picture, RULES[choose])
-    return _written(with_margins(candidates[best], art), list(named)[best], picture.tolerance)
+    winner = list(named)[best]
+    return _written(with_margins(candidates[best], art), winner, picture.tolerance)._replace(text=texts.get(winner))
+
+
+def outline_for(rgba: Array, view: ViewParams) -> Array:
+    """What `vectorize_with` shows its author. Raises `Rejected` if there is nothing to show."""
+    return model_input(_framed(examine(art_of(rgba).rgba), view), view)
 
 
 def _check(model: Path | None, samples: int, model_only: bool, seed: int, choose: str) -> None:
@@ -87,20 +111,24 @@ def _sampler(model: Path) -> "Sampler":
     return load_sampler(model)
 
 
-def _sampled(picture: Picture, model: Path, samples: int, seed: int) -> dict[str, Candidate]:
-    """The model's distinct samples, by name. Raises `Rejected` if it has nothing to look at, or none can be read."""
-    sampler = _sampler(model)
+def _framed(picture: Picture, view: ViewParams) -> FramedImage:
     if np.ptp(picture.pixels, axis=(0, 1)).max() <= NOISE:  # framing takes a translucent page for ink
         raise Rejected(Reason.BLANK, "the picture is one flat colour")
-    framed = frame_image(picture.pixels, sampler.view)
-    texts = sampler.sample(model_input(framed, sampler.view), samples, seed)
+    return frame_image(picture.pixels, view)
+
+
+def _sampled(picture: Picture, author: Author) -> tuple[dict[str, Candidate], dict[str, str]]:
+    """The distinct samples and their texts, by name. Raises `Rejected` if there is nothing to see, or none reads."""
+    framed = _framed(picture, author.view)
+    texts = author.write(model_input(framed, author.view))
+    named = {f"model sample {texts.index(text) + 1} of {len(texts)}": text for text in dict.fromkeys(texts)}
     drawn = {}
-    for text in dict.fromkeys(texts):
+    for name, text in named.items():
         with suppress(ValueError):
-            drawn[f"model sample {texts.index(text) + 1} of {samples}"] = read_target(text, sampler.vectorizer.writes)
+            drawn[name] = read_target(text, author.target)
     if not drawn:
-        raise Rejected(Reason.NOT_SVG, f"every sample of the model is malformed ({samples} tried)")
-    return {name: place(polygons, framed, picture) for name, polygons in drawn.items()}
+        raise Rejected(Reason.NOT_SVG, f"every sample of the model is malformed ({len(texts)} tried)")
+    return {name: place(polygons, framed, picture) for name, polygons in drawn.items()}, named
 
 
 def _written(candidate: Candidate, winner: str, tolerance: float) -> Result:

@@ -4,9 +4,10 @@ The distance is Σ over layers of the mean, over places, of Σ weight·(differen
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.metadata import distribution
+from itertools import groupby
 
 import numpy as np
 import torch
@@ -18,7 +19,7 @@ from vectorark.tables.errors import BuildError
 VGG = "timm/vgg16.tv_in1k"
 ALEXNET = "https://download.pytorch.org/models/alexnet-owt-7be5be79.pth"
 MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
-PAIRS_AT_ONCE = {"cpu": 1, "cuda": 8}  # one pair at 448 px fills a CPU's caches already
+AT_ONCE = {"cpu": 1, "cuda": 8}  # one picture at 448 px fills a CPU's caches already
 
 # For each compared layer: the pooling window before it, or 0, and its convolutions' places in torchvision's model.
 _STAGES = {
@@ -31,24 +32,36 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 @torch.inference_mode()
 def lpips(first: Sequence[Array], second: Sequence[Array], net: str = "vgg", standardised: bool = False) -> Array:
-    """The distance of each pair of uint8 RGB pictures. Raises `BuildError` if the backbone cannot be had."""
-    backbone, heads = load_lpips(net)
-    device, distances = heads[0].device, np.zeros(len(first))
-    mean, std = torch.tensor([MEAN, STD], device=device)[..., None, None]
-    for start in range(0, len(first), step := PAIRS_AT_ONCE[device.type]):
-        pictures = np.stack([*first[start : start + step], *second[start : start + step]])
-        x = torch.from_numpy(pictures).to(device).permute(0, 3, 1, 2) / 255
-        x = ((x - mean) / std + 1) / 2 if standardised else x
-        x = (x - mean) / std
-        for (window, layers), head in zip(_STAGES[net], heads, strict=True):
-            x = max_pool2d(x, window, 2) if window else x
-            for layer in layers:
-                weight, bias = backbone[f"features.{layer}.weight"], backbone[f"features.{layer}.bias"]
-                stride, padding = (4, 2) if weight.shape[-1] == 11 else (1, weight.shape[-1] // 2)
-                x = conv2d(x, weight, bias, stride, padding).relu_()
-            a, b = (x / (x.norm(dim=1, keepdim=True) + 1e-10)).chunk(2)
-            distances[start : start + step] += ((a - b).square_().mean(dim=(2, 3)) @ head).cpu().numpy()
+    """The distance of each pair of uint8 RGB pictures. Raises `BuildError` if the backbone cannot be had.
+
+    Neighbouring pairs with the same first picture share its features.
+    """
+    heads, distances = load_lpips(net)[1], np.zeros(len(first))
+    differing = (index for index, pair in enumerate(zip(first, second, strict=True)) if not np.array_equal(*pair))
+    for _, sharing in groupby(differing, lambda index: first[index].tobytes()):
+        places, step = list(sharing), AT_ONCE[heads[0].device.type]
+        reference = list(_features([first[places[0]]], net, standardised))
+        for batch in (places[start : start + step] for start in range(0, len(places), step)):
+            layers = _features([second[index] for index in batch], net, standardised)
+            for a, b, head in zip(reference, layers, heads, strict=True):
+                distances[batch] += (b.sub_(a).square_().mean(dim=(2, 3)) @ head).cpu().numpy()
     return distances
+
+
+def _features(pictures: Sequence[Array], net: str, standardised: bool) -> Iterator[torch.Tensor]:
+    """Each compared layer's, as unit vectors."""
+    backbone, heads = load_lpips(net)
+    mean, std = torch.tensor([MEAN, STD], device=heads[0].device)[..., None, None]
+    x = torch.from_numpy(np.stack(pictures)).to(mean.device).permute(0, 3, 1, 2) / 255
+    x = ((x - mean) / std + 1) / 2 if standardised else x
+    x = (x - mean) / std
+    for window, layers in _STAGES[net]:
+        x = max_pool2d(x, window, 2) if window else x
+        for layer in layers:
+            weight, bias = backbone[f"features.{layer}.weight"], backbone[f"features.{layer}.bias"]
+            stride, padding = (4, 2) if weight.shape[-1] == 11 else (1, weight.shape[-1] // 2)
+            x = conv2d(x, weight, bias, stride, padding).relu_()
+        yield x / (x.norm(dim=1, keepdim=True) + 1e-10)
 
 
 @cache

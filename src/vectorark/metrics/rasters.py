@@ -3,6 +3,7 @@
 import io
 from typing import Any
 
+import cv2
 import numpy as np
 from PIL import Image, ImageOps
 
@@ -41,3 +42,11 @@ def letterboxed(rgba: Array, protocol: Protocol) -> Array:
     """Placed as `drawn` places an SVG of the same shape."""
     image, size = Image.fromarray(over(np.ascontiguousarray(rgba), (255, 255, 255))), protocol.size
     return np.array(ImageOps.pad(image, (size, size), Image.Resampling.LANCZOS, "white"))
+
+
+def packed(rgb: Array) -> bytes:
+    return cv2.imencode(".png", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR))[1].tobytes()
+
+
+def unpacked(png: bytes) -> Array:
+    return np.asarray(cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR_RGB))

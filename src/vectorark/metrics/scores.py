@@ -12,11 +12,12 @@ from vectorark.metrics.elements import as_file
 from vectorark.metrics.fidelity import l1, mse, siou, ssim
 from vectorark.metrics.protocols import OURS, Protocol
 from vectorark.metrics.rasters import drawn
-from vectorark.metrics.readability import Readability, readability
-from vectorark.rejection import Rejected
+from vectorark.metrics.readability import Readability
 
+FORMAT_VERSION = 1
 TIERS = ("easy", "medium", "hard")
-PIXEL_METRICS, LEARNED_METRICS = ("ssim", "mse", "l1", "siou"), ("lpips", "dino")
+_OWN = "ssim", "mse", "l1", "siou", "lpips", "dino", "chamfer", "tokens", "seconds"
+METRICS = *_OWN, *Readability._fields
 RESAMPLES = 1000
 
 
@@ -31,23 +32,18 @@ class Score(NamedTuple):
     siou: float | None = None
     lpips: float | None = None
     dino: float | None = None
+    chamfer: float | None = None
+    tokens: int | None = None
+    seconds: float | None = None
 
     def metrics(self) -> dict[str, float | None]:
         readable = self.readability._asdict() if self.readability else dict.fromkeys(Readability._fields)
-        return {name: getattr(self, name) for name in PIXEL_METRICS + LEARNED_METRICS} | readable
+        return {name: getattr(self, name) for name in _OWN} | readable
 
 
 def picture_of(svg: str) -> Array:
     """The default protocol's raster: resvg, on white."""
     return drawn(as_file(svg), OURS)
-
-
-def score_svg(reference: Array, svg: str) -> Score:
-    """An SVG that cannot be rendered is a failure, not an error."""
-    try:
-        return score_picture(reference, picture_of(svg), OURS)._replace(readability=readability(svg))
-    except Rejected:
-        return score_failure(reference, "unrenderable")
 
 
 def score_picture(reference: Array, picture: Array, protocol: Protocol) -> Score:
@@ -61,19 +57,18 @@ def score_failure(reference: Array, cause: str, protocol: Protocol = OURS) -> Sc
     return score_picture(reference, np.full_like(reference, protocol.failed_page), protocol)._replace(failure=cause)
 
 
-def summarise(scores: Sequence[Score], tiers: Sequence[str], learned: bool = False) -> dict[str, Any]:
+def summarise(scores: Sequence[Score], tiers: Sequence[str]) -> dict[str, Any]:
     """`tiers` names each score's tier. Every tier is listed, with or without rows."""
     by_tier: dict[str, list[Score]] = {tier: [] for tier in TIERS}
     for score, tier in zip(scores, tiers, strict=True):
         by_tier.setdefault(tier, []).append(score)
-    names = *PIXEL_METRICS, *(LEARNED_METRICS if learned else ()), *Readability._fields
-    return {"overall": _means(scores, names), "tiers": {tier: _means(group, names) for tier, group in by_tier.items()}}
+    return {"overall": _means(scores), "tiers": {tier: _means(group) for tier, group in by_tier.items()}}
 
 
-def _means(scores: Sequence[Score], names: Sequence[str]) -> dict[str, Any]:
+def _means(scores: Sequence[Score]) -> dict[str, Any]:
     """Each metric over the rows that have it: fidelity counts failures, and readability does not."""
     failures, rows = Counter(score.failure for score in scores if score.failure), [score.metrics() for score in scores]
-    columns = {name: np.array([row[name] for row in rows if row[name] is not None], float) for name in names}
+    columns = {name: np.array([row[name] for row in rows if row[name] is not None], float) for name in METRICS}
     return {
         "rows": len(scores),
         "failed": failures.total(),

@@ -36,8 +36,9 @@ def unseen_ids(test: pa.Table, checkpoints: Sequence[Path]) -> set[str]:
     for trained in map(read_trained, checkpoints):
         for name in "id", "sha256":
             test = test.filter(pc.invert(pc.is_in(test[name], trained[name])))
-        if test.num_rows and trained.num_rows:
-            test = test.filter(copies_among(test, trained) < 0)
+        drawn = test.filter(pc.field("fingerprint").is_valid())  # a benchmark's file may have given no drawing
+        if drawn.num_rows and trained.num_rows:
+            test = test.filter(pc.invert(pc.is_in(test["id"], drawn["id"].filter(copies_among(drawn, trained) >= 0))))
     return set(test["id"].to_pylist())
 
 

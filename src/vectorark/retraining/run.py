@@ -115,14 +115,16 @@ def _train(parent: str | None, data: str, sources: Record) -> None:
 
 
 def _judge(settings: Settings, current: str | None) -> Record:
+    from vectorark.evaluation.benchmarks import items_of_views
     from vectorark.retraining.comparison import sample_tiers, score_tiers
 
     models = {"candidate": CANDIDATE} | ({"incumbent": PROMOTED} if current else {})
     test, rules, params = curated_rows(Path("data/curated"), "test"), settings.retrain, settings.evaluate
     unseen = unseen_ids(test, list(models.values()))
     most = params.max_rows and max(params.max_rows, rules.min_rows)
-    rows = sample_tiers(read_split("data/dataset", "test"), unseen, most, params.seed)
-    scores = {role: score_tiers(folder, rows, params) for role, folder in models.items()}
+    views = read_split("data/dataset", "test")
+    rows = items_of_views(views, sample_tiers(views, unseen, most, params.seed))
+    scores = {role: score_tiers(folder, rows, settings) for role, folder in models.items()}
     candidate, against = checkpoint_digest(CANDIDATE), objections(scores["candidate"], scores.get("incumbent"), rules)
     if candidate == current:
         against = ["it is the promoted model already"]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 SVGS = ".svg", ".svgz"
 IMAGES = ".png", ".jpg", ".jpeg", ".webp"
+UNTIERED = "untiered"
 
 
 class Pair(NamedTuple):
@@ -24,11 +25,11 @@ def match_folders(references: Path, predictions: Path) -> list[Pair]:
     for folder in references, predictions:
         if not folder.is_dir():
             raise ValueError(f"{folder} is not a folder")
-    wanted = _files(references, SVGS, predictions) or _files(references, IMAGES, predictions)
+    wanted = files_in(references, SVGS, predictions) or files_in(references, IMAGES, predictions)
     if not wanted:
         raise ValueError(f"{references} holds no {', '.join(SVGS + IMAGES)} file")
     offered, stems = defaultdict(list), Counter(name.stem for name in wanted)
-    for name in _files(predictions, SVGS, references):
+    for name in files_in(predictions, SVGS, references):
         offered[name.stem].append(name)
     pairs = []
     for name in wanted:
@@ -45,9 +46,10 @@ def match_folders(references: Path, predictions: Path) -> list[Pair]:
     return pairs
 
 
-def _files(folder: Path, suffixes: Sequence[str], other: Path) -> list[Path]:
+def files_in(folder: Path, suffixes: Sequence[str], other: Path | None = None) -> list[Path]:
     """Relative paths at any depth, apart from hidden files and the other folder if that lies inside."""
-    inner = other.resolve().relative_to(folder.resolve()) if folder.resolve() in other.resolve().parents else None
+    inside = other and folder.resolve() in other.resolve().parents
+    inner = other.resolve().relative_to(folder.resolve()) if other and inside else None
     names = (file.relative_to(folder) for file in sorted(folder.rglob("*")) if not file.is_dir())
     return [
         name

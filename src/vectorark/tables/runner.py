@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, get_type_hints
+from typing import Any, get_args, get_type_hints
 
 import cloudpickle
 from tqdm import tqdm
@@ -26,19 +26,34 @@ _MAX_SURVEYED = 32  # changed shards whose new rows are counted before Ray is st
 
 
 def make_job(
-    store: Store, stage: str, function: Callable[..., Any], params: Mapping[str, Any], seconds: float, megabytes: int
+    store: Store,
+    stage: str,
+    function: Callable[..., Any],
+    params: Mapping[str, Any],
+    seconds: float,
+    megabytes: int,
+    batched: bool = False,
 ) -> Job:
-    """`function(row, **params)` takes a NamedTuple of the columns that it reads, and returns one of those it writes."""
+    """`function(row, **params)` takes a NamedTuple of the columns that it reads, and returns one of those it writes.
+
+    A `batched` function takes and returns lists of them. It runs unsupervised, so give it only rows that we made.
+    """
     hints = get_type_hints(function)
-    row_type = hints[next(iter(inspect.signature(function).parameters))]
+    row_type, result_type = hints[next(iter(inspect.signature(function).parameters))], hints["return"]
+    if batched:
+        (row_type,), (result_type,) = get_args(row_type), get_args(result_type)
     script = Path(inspect.getfile(function)).resolve()
     code = code_of(script)
     _send_by_value({str(script.parent / name) for name in code.project})
     values = {name: value.model_dump() if hasattr(value, "model_dump") else value for name, value in params.items()}
     version = digest_of([stage, function.__name__, code, values])[:32]
-    pickled = cloudpickle.dumps(lambda row: function(row_type(*row), **params))
+    pickled = cloudpickle.dumps(
+        (lambda rows: function([row_type(*row) for row in rows], **params))
+        if batched
+        else (lambda row: function(row_type(*row), **params))
+    )
     call = Call(pickled, code, seconds, megabytes)
-    return Job(store, stage, version, call, row_type._fields, arrow_type(hints["return"]))
+    return Job(store, stage, version, call, row_type._fields, arrow_type(result_type), batched)
 
 
 def _send_by_value(files: set[str]) -> None:
@@ -48,8 +63,16 @@ def _send_by_value(files: set[str]) -> None:
             cloudpickle.register_pickle_by_value(module)
 
 
-def map_rows(job: Job, outputs: Sequence[Sequence[Shard]], quarantine: Path) -> list[Shard]:
-    """`outputs` are earlier stages' shards, in the stages' order."""
+def map_rows(
+    job: Job,
+    outputs: Sequence[Sequence[Shard]],
+    quarantine: Path,
+    *,
+    label: str = "",
+    ray_from_rows: int = RAY_FROM_ROWS,
+    here: bool = False,
+) -> list[Shard]:
+    """`outputs` are earlier stages' shards, in the stages' order. `here` keeps the work in this process."""
     if not quarantine.exists():
         add_entries(quarantine, [])  # DVC expects it
     shards, tasks = outputs[-1], _tasks(job, outputs, quarantine)
@@ -58,10 +81,15 @@ def map_rows(job: Job, outputs: Sequence[Sequence[Shard]], quarantine: Path) -> 
     todo = sorted(set(range(len(tasks))) - set(finished), key=lambda index: -_effort(outputs, index))
     if todo:
         _offer_earlier(job, shards, tasks)
-    busy = bool(cluster_address()) or _is_much_work(job, [(shards[index], tasks[index]) for index in todo])
+    busy = bool(cluster_address()) or _is_much_work(
+        job, [(shards[index], tasks[index]) for index in todo], ray_from_rows
+    )
+    work, arguments = partial(run_task, job), [tasks[index] for index in todo]
     rows, reused = sum(shard.kept for shard in shards), sum(shards[index].kept for index in finished)
-    with tqdm(desc=job.stage, total=rows, initial=reused, unit=" rows", smoothing=0, mininterval=1) as progress:
-        for place, (shard, fatal) in run_tasks(partial(run_task, job), [tasks[index] for index in todo], busy=busy):
+    with tqdm(
+        desc=label or job.stage, total=rows, initial=reused, unit=" rows", smoothing=0, mininterval=1
+    ) as progress:
+        for place, (shard, fatal) in enumerate(map(work, arguments)) if here else run_tasks(work, arguments, busy=busy):
             finished[todo[place]] = shard
             if fatal:
                 add_entries(quarantine, fatal)
@@ -113,6 +141,6 @@ def _effort(outputs: Sequence[Sequence[Shard]], index: int) -> float:
     return shard.kept * (4096 + sum(output[index].size for output in outputs) / shard.rows)
 
 
-def _is_much_work(job: Job, todo: Sequence[tuple[Shard, Task]]) -> bool:
+def _is_much_work(job: Job, todo: Sequence[tuple[Shard, Task]], least: int) -> bool:
     new_rows = (count_new_rows(job, task) if task.earlier else shard.kept for shard, task in todo)
-    return len(todo) > _MAX_SURVEYED or any(total >= RAY_FROM_ROWS for total in accumulate(new_rows))
+    return len(todo) > _MAX_SURVEYED or any(total >= least for total in accumulate(new_rows))

@@ -1,6 +1,7 @@
 """One task: apply a row function to one shard, reusing each row that an earlier task has done."""
 
 import hashlib
+import pickle
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -28,6 +29,7 @@ class Job(NamedTuple):
     call: Call
     reads: tuple[str, ...]
     writes: pa.StructType
+    batched: bool = False
 
 
 class Task(NamedTuple):
@@ -45,7 +47,7 @@ def run_task(job: Job, task: Task) -> tuple[Shard, list[Entry]]:
     columns = get_columns(job.store, task.inputs)
     identities, verdicts = rows_of(columns, IDENTITY), rows_of(columns, VERDICT)
     keys, known, missing = _sort_out(job, task, columns)
-    outcomes = dict(zip(missing, SUPERVISOR.run(job.call, list(missing.values())), strict=True))
+    outcomes = dict(zip(missing, _outcomes(job, list(missing.values())), strict=True))
     known |= {key: _result(job, outcome) for key, outcome in outcomes.items()}
 
     rows, fatal = [], []
@@ -62,6 +64,12 @@ def run_task(job: Job, task: Task) -> tuple[Shard, list[Entry]]:
 
 def count_new_rows(job: Job, task: Task) -> int:
     return len(_sort_out(job, task, get_columns(job.store, task.inputs))[2])
+
+
+def _outcomes(job: Job, rows: list[Row]) -> list[Any]:
+    if job.batched and rows:
+        return list(pickle.loads(job.call.function)(rows))
+    return SUPERVISOR.run(job.call, rows)
 
 
 def _sort_out(

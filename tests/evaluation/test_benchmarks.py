@@ -1,0 +1,50 @@
+import pytest
+
+from vectorark.evaluation.benchmarks import _chosen, named_tier
+from vectorark.evaluation.params import EvalParams
+from vectorark.settings import load_settings
+from vectorark.tables.errors import BuildError
+
+
+@pytest.mark.parametrize(
+    ("path", "tier"),
+    [
+        ("easy/hard-hat.svg", "easy"),
+        ("hard-set.zip/Easy/a.svg", "easy"),
+        ("data/icons_hard-00000.parquet/17", "hard"),
+        ("very hard/a.svg", "very hard"),
+        ("uneasy/hardy.svg", "untiered"),
+    ],
+)
+def test_a_path_names_its_tier(path, tier):
+    assert named_tier(path, ["easy", "hard", "very hard"]) == tier
+
+
+def test_a_sample_is_seeded_and_stays_put_as_its_benchmark_grows():
+    def sample(rows, **settings):
+        return set(_chosen(map(str, range(rows)), EvalParams(**{"max_rows": 30} | settings)))
+
+    assert len(sample(100)) == 30
+    assert sample(100) != sample(100, seed=1)
+    assert {name for name in sample(110) if int(name) < 100} <= sample(100)
+    assert sample(100, max_rows=None) == sample(100, max_rows=500) == set(map(str, range(100)))
+
+
+@pytest.mark.parametrize(
+    ("evaluate", "message"),
+    [
+        ("benchmarks: {own: {source: icons}}", "needs a source 'icons' that has `benchmark: true`"),
+        ("benchmarks: {own: {source: absent}}", "needs a source 'absent'"),
+        ("benchmarks: {own: {}}", "every other needs a `source`"),
+        ("benchmarks: {test: {input: [clean]}}", "did you mean inputs"),
+        ("benchmarks: {test: {inputs: [blurred]}}", "'clean', 'damaged', 'cairo' or 'warped'"),
+        ("benchmarks: {}", "nothing to score"),
+        ("images: {test: pictures}", "both a benchmark and a folder"),
+        ("systems: [model, model]", "each only once"),
+        ("protocol: mine", "use ours, omnisvg"),
+    ],
+)
+def test_a_mistake_in_the_parameters_is_named(tmp_path, evaluate, message):
+    (tmp_path / "params.yaml").write_text(f"sources: {{icons: {{path: a, licence: MIT}}}}\nevaluate: {{{evaluate}}}")
+    with pytest.raises(BuildError, match=message):
+        load_settings(tmp_path / "params.yaml")
