@@ -1,4 +1,4 @@
-"""Pack one source's files or table rows into shards."""
+"""Pack one source's files, table rows or glyphs into shards."""
 
 import sys
 
@@ -8,5 +8,5 @@ from vectorark.pipeline.stage import run_stage
 if __name__ == "__main__":
     with run_stage("ingest") as stage:
         source = sys.argv[1]
-        shards = ingest(stage, source, suffixes=(".svg", ".svgz"), columns=("svg", "svg_code"))
+        shards = ingest(stage, source, suffixes=(".svg", ".svgz"), columns=("svg", "svg_code"), fonts=True)
         stage.write(f"data/ingested/{source}", shards)

@@ -13,6 +13,7 @@ from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML, YAMLError
 
 from vectorark.evaluation.params import EvalParams
+from vectorark.fonts.characters import chooser
 from vectorark.model.params import TrainParams
 from vectorark.polygon.tolerance import DEFAULT_TOLERANCE, MAX_TOLERANCE, MIN_TOLERANCE
 from vectorark.raster.params import Tracer, ViewParams
@@ -36,10 +37,17 @@ class Source(Section):
     column: str | None = None  # of a table: the SVG
     key: str | None = None  # of a table: what names a row
     licence_column: str | None = None  # of a table: a row's own licence
+    characters: str | None = None  # of fonts: which to take, such as A-Za-z
     benchmark: bool = False
     hub: str | None = None  # a Hugging Face dataset's id
     revision: str | None = None  # of the hub dataset
     files: str = ""  # of the hub dataset: a folder or file in it
+
+    @field_validator("characters")
+    @classmethod
+    def _ranges_run_forwards(cls, characters: str | None) -> str | None:
+        chooser(characters)
+        return characters
 
     @model_validator(mode="after")
     def _is_reachable_and_pinned(self) -> Self:

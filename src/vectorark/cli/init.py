@@ -10,6 +10,7 @@ from pathlib import Path
 import click
 from ruamel.yaml import YAML, CommentedMap
 
+from vectorark.fonts.limits import is_font
 from vectorark.pipeline import takedowns
 from vectorark.tables.quarantine import HEADER
 
@@ -37,7 +38,7 @@ _IGNORED = "__pycache__/\n/.venv/\n/.vectorark/\n/data/\n/models/\n/reports/prov
     "sources",
     multiple=True,
     type=click.Path(exists=True, path_type=Path),
-    help="A folder, archive or table of SVGs, used in place of the demo corpus. May be repeated.",
+    help="A font, or a folder, archive or table of SVGs or fonts, used in place of the demo corpus. May be repeated.",
 )
 def init(folder: Path, sources: Sequence[Path]) -> None:
     """Make DIR a git and DVC project, ready for `dvc repro`."""
@@ -56,6 +57,8 @@ def init(folder: Path, sources: Sequence[Path]) -> None:
     click.echo(f"Made {folder}. To build it, run `dvc repro` there.")
     if sources:
         click.echo(f"Each source's licence is recorded as {UNKNOWN_LICENCE!r} until you set it in params.yaml.")
+    if any(is_font(source.name) and source.is_file() for source in sources):
+        click.echo("A font family lies wholly in one split, so it takes many families to fill all three.")
 
 
 def _copy_project(folder: Path) -> None:

@@ -29,14 +29,14 @@ _COLUMNS = ["id", "sha256", "source", "path"]
 def takedown(queries: Sequence[str], note: str, dry_run: bool) -> None:
     """Exclude a drawing, its duplicates and its near-duplicates from every later build.
 
-    Give a row's id or SHA-256, a path in a source, SOURCE:PATH, or any SVG file. With none, apply the list as it
-    stands: add the copies that have come since, and clear this store.
+    Give a row's id or SHA-256, a path in a source, SOURCE:PATH, or any SVG or font file. With none, apply the list as
+    it stands: add the copies that have come since, and clear this store.
     """
     with in_project() as here, (store := Store.of_project()).locked():
         settings, listed = load_settings(), read_takedowns()
         is_built = Path(LEDGER).exists() or LEDGER in workspace().outputs
         ledger = read_ledger(LEDGER, _COLUMNS) if is_built else pa.table(dict.fromkeys(_COLUMNS, pa.array([], "str")))
-        targets = [named(ledger, settings, query, here) for query in queries]
+        targets = [target for query in queries for target in named(ledger, settings, query, here)]
         entries = with_copies(targets, listed, read_pictures(store, is_built))
         hashes = {entry.sha256 for entry in (*entries, *(() if queries else listed))}
         echo_lines(_rows(ledger, hashes, "would take down" if dry_run else "taken down"))

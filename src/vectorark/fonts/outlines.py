@@ -8,7 +8,7 @@ from fontTools.pens.transformPen import TransformPen
 from fontTools.ttLib import TTFont
 from fontTools.ttLib.tables._g_l_y_f import Glyph
 
-from vectorark.fonts.limits import MAX_GLYPH_STEPS, MAX_NESTING
+from vectorark.fonts.limits import MAX_ENTRIES, MAX_GLYPH_STEPS, MAX_NESTING
 from vectorark.rejection import Reason, Rejected
 from vectorark.svg.read.limits import Budget
 
@@ -60,7 +60,7 @@ class _Interpreter(T2OutlineExtractor):
 
 class PostScript:
     def __init__(self, font: TTFont) -> None:
-        top = font["CFF2" if "CFF2" in font else "CFF "].cff.topDictIndex[0]
+        top = _checked_cff2(font) if "CFF2" in font else font["CFF "].cff.topDictIndex[0]
         self._strings = top.CharStrings
         # A font may be slanted or narrowed by its matrix alone. The matrix's scale is the em's.
         a, b, c, d, _, _ = top.FontMatrix
@@ -80,6 +80,23 @@ class PostScript:
                 self._draw(arguments[0], TransformPen(pen, arguments[1]), work, depth + 1)
             else:
                 getattr(pen, operation)(*arguments)
+
+
+def _checked_cff2(font: TTFont) -> Any:
+    """The top dictionary. fontTools allocates on the word of an index's 32-bit count, so each is looked at first."""
+    table, entries = font.getTableData("CFF2"), Budget(MAX_ENTRIES, "glyphs and subroutines")
+
+    def count(offset: int) -> None:
+        entries.spend(int.from_bytes(table[offset : offset + 4]))
+
+    count(table[2] + int.from_bytes(table[3:5]))
+    top = font["CFF2"].cff.topDictIndex[0]
+    count(top.rawDict["CharStrings"])
+    count(top.rawDict["FDArray"])
+    for private in (part.Private for part in top.FDArray):
+        if "Subrs" in private.rawDict:
+            count(private.offset + private.rawDict["Subrs"])
+    return top
 
 
 def outlines_of(font: TTFont) -> TrueType | PostScript:

@@ -17,7 +17,6 @@ from vectorark.fonts.outlines import outlines_of
 from vectorark.rejection import Reason, Rejected
 from vectorark.svg.read.limits import Budget
 
-FONT_SUFFIXES = (".ttf", ".otf", ".ttc", ".otc")
 _COLLECTION = b"ttcf"
 _SIGNATURES = (b"\0\1\0\0", b"OTTO", b"true", _COLLECTION)
 _LEAST_PAGE = 16 / 15  # of the glyph's longer side

@@ -12,9 +12,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from vectorark.fonts.limits import MAX_FONT_BYTES, is_font
 from vectorark.tables.sources import is_container
-
-_MAX_HASHED = 2**26  # no input is this large
 
 
 def find_rows(ledger: pa.Table, sources: dict[str, Any], query: str, here: Path) -> pa.Table:
@@ -39,7 +38,7 @@ def keys_of(query: str, here: Path) -> dict[str, str]:
     keys, word, file = {}, query.strip().lower(), here / query
     if re.fullmatch("[0-9a-f]{16}|[0-9a-f]{64}", word):
         keys["id" if len(word) == 16 else "sha256"] = word
-    if os.path.isfile(file) and file.stat().st_size <= _MAX_HASHED:  # noqa: PTH113  # it takes any name, however long
+    if os.path.isfile(file) and file.stat().st_size <= MAX_FONT_BYTES:  # noqa: PTH113  # it takes any name, however long
         keys["sha256"] = hashlib.sha256(file.read_bytes()).hexdigest()
     return keys
 
@@ -51,22 +50,24 @@ def place_of(source: dict[str, Any]) -> str:
 
 
 def origin(source: str, path: str) -> tuple[str, str | None]:
-    """The file that a row came from, given its source's path; and its member or key, if that is an archive or table."""
+    """The file that a row came from, given its source's path; and its member or key, if that holds many rows."""
     file, parts = source.rstrip("/"), path.split("/")
-    if file.rpartition("/")[2] == path and not Path(file).is_dir():  # the source is this one file
-        return file, None
+    is_itself = file.rpartition("/")[2] == parts[0] and (len(parts) == 1 or is_font(file))
+    if is_itself and not Path(file).is_dir():  # the source is this one file
+        return file, "/".join(parts[1:]) or None
     for depth, part in enumerate(parts):
-        if is_container(file) and not os.path.isdir(file):  # noqa: PTH112
+        if (is_container(file) or is_font(file)) and not os.path.isdir(file):  # noqa: PTH112
             return file, "/".join(parts[depth:])
         file = f"{file}/{part}"
     return file, None
 
 
 def _at(ledger: pa.Table, path: str) -> pa.ChunkedArray:
-    """Keyboards compose accents, and macOS's archives hold them apart."""
+    """Keyboards compose accents, and macOS's archives hold them apart. A font's path stands for its glyphs too."""
     spellings = {path, str(PurePosixPath(path.replace("\\", "/")))}
     spellings |= {unicodedata.normalize(form, name) for name in spellings for form in ("NFC", "NFD")}
-    return reduce(pc.or_, (pc.equal(ledger["path"], name) for name in spellings))
+    glyphs = [pc.starts_with(ledger["path"], f"{name}/") for name in spellings if is_font(name)]
+    return reduce(pc.or_, [*(pc.equal(ledger["path"], name) for name in spellings), *glyphs])
 
 
 def _places(file: Path, source: str) -> Iterator[str]:

@@ -1,5 +1,7 @@
 """From what a user names to the entries that take it down: the drawing's own, and one for each of its copies."""
 
+import hashlib
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
@@ -8,12 +10,14 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from vectorark.fonts.limits import MAX_FONT_BYTES, is_font
 from vectorark.lineage.find import find_rows, keys_of
 from vectorark.lineage.holders import checkpoints
 from vectorark.lineage.reading import read_stream
 from vectorark.model.record import read_trained
 from vectorark.pipeline.curate import signature_of
 from vectorark.pipeline.fingerprint import fingerprint
+from vectorark.pipeline.glyphs import Fonts
 from vectorark.pipeline.near import first_near
 from vectorark.pipeline.takedowns import Takedown
 from vectorark.polygon.polygonise import polygonise
@@ -29,16 +33,20 @@ from vectorark.tables.store import Store
 
 _NORMALISED, _CURATED = "data/normalised", "data/curated"
 PICTURES = pa.schema({"sha256": pa.string(), "signature": pa.string(), "fingerprint": pa.binary()})
+_GLYPH = re.compile(r"(/\d+)?(/U\+[0-9A-F]+\.svg)?$")  # what follows a font's own path
 _LISTED = 10  # rows of an ambiguous name
 
 
-def named(ledger: pa.Table, settings: Settings, query: str, here: Path) -> Takedown:
-    """The one drawing that `query` means. A file need not be in any source, nor a hash in the ledger."""
+def named(ledger: pa.Table, settings: Settings, query: str, here: Path) -> list[Takedown]:
+    """The one drawing or font that `query` means. A file need not be in any source, nor a hash in the ledger."""
     rows = find_rows(ledger, settings.model_dump()["sources"], query, here).to_pylist() if query.strip() else []
     given = keys_of(query, here).get("sha256")
     hashes = set(filter(None, [given, *(row["sha256"] for row in rows)]))
     if not hashes:
         raise BuildError(f"{query!r} is not a file, a SHA-256, or the id or path of an input that could be read")
+    fonts = {(row["source"], _GLYPH.sub("", row["path"])) for row in rows}
+    if is_font(query) and len(fonts) <= 1 and all(is_font(path) for _, path in fonts):
+        return [Takedown(sha256=sha256) for sha256 in sorted(hashes | _glyphs_in(here / query, ledger))]
     if len(hashes) > 1:
         listing = ("{id} ({source}: {path})".format(**row) for row in rows[:_LISTED])
         raise BuildError(
@@ -51,7 +59,15 @@ def named(ledger: pa.Table, settings: Settings, query: str, here: Path) -> Taked
             entry = entry.model_copy(update={"fingerprint": fingerprint(drawing).hex()})
             text = polygonise(drawing, settings.polygonise.tolerance).text
             entry = entry.model_copy(update={"signature": signature_of(text, drawing.paints)})
-    return entry
+    return [entry]
+
+
+def _glyphs_in(file: Path, ledger: pa.Table) -> set[str]:
+    """The ledger's rows that this font would give, wherever their own font lies."""
+    if not file.is_file() or file.stat().st_size > MAX_FONT_BYTES:
+        return set()
+    glyphs = (found.data for found in Fonts().open(file.name, file.read_bytes()) if found.data and not found.problem)
+    return {hashlib.sha256(svg).hexdigest() for svg in glyphs}.intersection(ledger["sha256"].to_pylist())
 
 
 def read_pictures(store: Store, is_built: bool) -> pa.Table:

@@ -1,13 +1,15 @@
-"""Ingest a source of SVGs."""
+"""Ingest a source of SVGs or fonts."""
 
 from functools import partial
 from pathlib import Path
 
+from vectorark.pipeline.glyphs import Fonts
 from vectorark.pipeline.stage import Stage
 from vectorark.pipeline.takedowns import read_takedowns
 from vectorark.settings import Source
 from vectorark.svg.read.limits import MAX_BYTES
 from vectorark.tables.cluster import RAY_FROM_ROWS, cluster_address, expect_work, run_tasks
+from vectorark.tables.errors import BuildError
 from vectorark.tables.ingest import Ingest, pack_source
 from vectorark.tables.inputs import Wanted
 from vectorark.tables.remote import HubDataset, Prefix, Remote
@@ -16,13 +18,16 @@ from vectorark.tables.shards import Shard
 from vectorark.tables.tally import require_source
 
 
-def ingest(stage: Stage, name: str, *, suffixes: tuple[str, ...], columns: tuple[str, ...]) -> list[Shard]:
-    """Pack the named source: files with these suffixes, or a table's column with one of these names."""
+def ingest(
+    stage: Stage, name: str, *, suffixes: tuple[str, ...], columns: tuple[str, ...], fonts: bool = False
+) -> list[Shard]:
+    """Pack the named source: files with these suffixes, a table's column with one of these names, and fonts."""
     source = stage.settings.sources[name]
+    if source.characters is not None and not fonts:
+        raise BuildError(f"source {name} has `characters`, but fonts are not read; add fonts=True in stages/ingest.py")
     seed_store(stage.store, Path("data"))
-    wanted = Wanted(
-        suffixes, (source.column,) if source.column else columns, MAX_BYTES, source.key, source.licence_column
-    )
+    columns, bundles = (source.column,) if source.column else columns, Fonts(source.characters) if fonts else None
+    wanted = Wanted(suffixes, columns, MAX_BYTES, source.key, source.licence_column, bundles=bundles)
     taken_down = frozenset(entry.sha256 for entry in read_takedowns())
     job = Ingest(name, _place(source), source.licence, wanted, stage.settings.ingest.shard_rows, taken_down)
     pack = partial(pack_source, stage.store)

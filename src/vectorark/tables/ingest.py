@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 from tqdm import tqdm
 
-from vectorark.rejection import Reason
+from vectorark.rejection import Reason, Rejected
 from vectorark.tables.archives import contents_of, large_archives, place_of
 from vectorark.tables.code import code_of
 from vectorark.tables.errors import BuildError
@@ -66,7 +66,7 @@ def _pack(
     store: Store, job: Ingest, archives: Sequence[str], skipped: frozenset[str]
 ) -> tuple[dict[int, list[Shard]], set[str]]:
     """The shards at each place among the archives, and the archives that could not be read to their end."""
-    inputs = read_source(job.path, replace(job.wanted, skipped=skipped), store.scratch)
+    inputs = _opened(job, read_source(job.path, replace(job.wanted, skipped=skipped), store.scratch))
     rows = _rows(job, _sorted(tqdm(inputs, f"{STAGE} {job.source}", unit=" inputs", leave=False), store.scratch))
     runs, names, broken, path_of = defaultdict(list), set(archives), set(), itemgetter(IDENTITY.index("path"))
     for place, neighbours in groupby(rows, lambda row: place_of(path_of(row), archives)):
@@ -74,6 +74,17 @@ def _pack(
             runs[place].append(put_shard(store, run, [ORIGINAL]))
             broken |= names.intersection(map(path_of, run))
     return runs, broken
+
+
+def _opened(job: Ingest, inputs: Iterable[Input]) -> Iterator[Input]:
+    taken_down = Rejected(Reason.TAKEN_DOWN, "its file's hash is on the takedown list")
+    for found in inputs:
+        if found.is_bundle and job.wanted.bundles and found.data is not None:
+            members = job.wanted.bundles.open(found.path, found.data)
+            is_listed = hashlib.sha256(found.data).hexdigest() in job.taken_down
+            yield from (member._replace(problem=taken_down) if is_listed else member for member in members)
+        else:
+            yield found
 
 
 def _archive_keys(job: Ingest, archives: set[str]) -> dict[str, str]:

@@ -57,7 +57,7 @@ def _read_remote(remote: Remote, wanted: Wanted, scratch: Path) -> Iterator[Inpu
 
 def _read_whole(file: Path, name: str, wanted: Wanted) -> Iterator[Input]:
     """A file that is the source."""
-    if name.lower().endswith(wanted.suffixes):
+    if name.lower().endswith(wanted.suffixes) or wanted.bundle(name):
         yield read_file(name, file.open("rb"), wanted)
     else:
         yield from _read_container(file, name, wanted)
@@ -80,7 +80,8 @@ def _read_part(file: Path, path: str, wanted: Wanted) -> Iterator[Input]:
 def _read_container(path: Path, name: str, wanted: Wanted) -> Iterator[Input]:
     reader = _reader_for(name)
     if reader is None:
-        raise BuildError(f"{name} is not a folder, and its name ends in none of {', '.join(_READERS)}")
+        suffixes = [*_READERS, *(wanted.bundles.suffixes if wanted.bundles else ())]
+        raise BuildError(f"{name} is not a folder, and its name ends in none of {', '.join(suffixes)}")
     try:
         yield from reader(path, wanted)
     except (*_BROKEN, pa.ArrowInvalid, OSError) as error:

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from vectorark.fonts.characters import chooser
-from vectorark.fonts.limits import MAX_FONT_BYTES
-from vectorark.fonts.read import FONT_SUFFIXES, Face, read_faces
+from vectorark.fonts.limits import MAX_FONT_BYTES, is_font
+from vectorark.fonts.read import Face, read_faces
 from vectorark.kernels import Array
 from vectorark.pipeline.identity import split_of_family
 from vectorark.rejection import Rejected
@@ -51,7 +51,7 @@ def _faces(paths: Iterable[str | Path]) -> Iterator[Face]:
     for path in map(Path, paths):
         if not path.exists():
             raise BuildError(f"{path} does not exist")
-        inside = (file for file in path.rglob("*") if file.suffix.lower() in FONT_SUFFIXES and file.is_file())
+        inside = (file for file in path.rglob("*") if is_font(file.name) and file.is_file())
         for file in sorted(inside) if path.is_dir() else [path]:
             with file.open("rb") as stream:
                 data = stream.read(min(file.stat().st_size, MAX_FONT_BYTES + 1))
