@@ -12,7 +12,7 @@ from vectorark.evaluation.sampling import Samples, sample_rows
 from vectorark.evaluation.steps import Step, has_gpu, run_step
 from vectorark.evaluation.systems import Given, Outline, Sampled, Written
 from vectorark.model.params import DecodeParams
-from vectorark.model.record import checkpoint_digest, read_record
+from vectorark.model.record import checkpoint_digest, read_record, target_of
 from vectorark.pipeline.stage import Stage
 from vectorark.raster.params import ViewParams
 from vectorark.rejection import Reason, Rejected
@@ -56,7 +56,7 @@ class Predictions:
         rows = [
             Sampled(*given, own) if own or not alone else None for given, own in zip(self._given, texts, strict=True)
         ]
-        target = read_record(self._checkpoint).get("params", {}).get("target", "polygons")
+        target = target_of(read_record(self._checkpoint))
         params = {"view": self._view, "target": target, "model_only": alone, "choose": self._params.choose}
         outcomes = self._run(Step(system, systems.model_row, params, patience=self._params.samples), rows)
         cut_off = Failure("cut-off", f"no sample ended within {self._params.max_new_tokens:,} tokens")
