@@ -66,7 +66,9 @@ stages:
       - quarantine/curate.jsonl: {cache: false, persist: true}
 
   render:
-    cmd: ${python} stages/render.py
+    cmd:
+      - ${python} stages/render.py
+      - ${python} stages/report.py           # for a build that stops here; the `report` stage owns its file
     deps:
       - stages/render.py
       - .vectorark/versions/render.json
@@ -132,3 +134,17 @@ stages:
       - quarantine/evaluate.jsonl: {cache: false, persist: true}
     metrics:
       - reports/eval.json: {cache: false}
+
+  report:
+    cmd: ${python} stages/report.py
+    deps:
+      - stages/report.py
+      - .vectorark/versions/report.json
+      - .vectorark/installed/library/report/templates
+      - takedowns.jsonl
+      - data/ledger
+      - reports/provenance.json              # it has the dataset's digest
+      - reports/train/plots
+      - reports/eval.json
+    outs:
+      - reports/index.html: {cache: false, persist: true}

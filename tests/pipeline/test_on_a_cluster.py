@@ -101,7 +101,17 @@ def test_two_nodes_and_s3_give_the_local_bytes_though_one_is_killed_in_a_stage(s
             project.set("evaluate", max_rows=1, max_new_tokens=8, learned=False, systems=["model", "vtracer"])
             ran = repro_and_lose_a_node(project, nodes)
             assert (nodes.folder / "worker/trapped").exists()
-    assert ran == ["check", "ingest@stars", "normalise", "polygonise", "curate", "render", "train", "evaluate"]
+    assert ran == [
+        "check",
+        "ingest@stars",
+        "normalise",
+        "polygonise",
+        "curate",
+        "render",
+        "train",
+        "evaluate",
+        "report",
+    ]
     assert (nodes.folder / "contacts").read_text() == ""
     del project.environment["RAY_ADDRESS"]
     project.run(BIN / "vectorark", "gc", "--delete")

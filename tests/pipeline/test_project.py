@@ -28,7 +28,7 @@ def test_the_whole_pipeline_accounts_for_every_input_and_then_rests(tmp_path, mo
     project = Project(tmp_path / "project", tmp_path / "lucide.zip", own, tmp_path / "copies.jsonl")
     project.set("train", steps=2, batch_size=2)
     project.set("evaluate", max_rows=2, max_new_tokens=16, learned=False, systems=["model", "vtracer"])
-    assert project.repro()[-6:] == ["normalise", "polygonise", "curate", "render", "train", "evaluate"]
+    assert project.repro()[-7:] == ["normalise", "polygonise", "curate", "render", "train", "evaluate", "report"]
     assert project.output.count("starting Ray") == 1
     assert (project.folder / "reports/eval.json").exists()
     assert project.repro() == []

@@ -4,7 +4,7 @@ from importlib import import_module
 
 import click
 
-COMMANDS = ("init", "convert", "vectorize", "score", "lineage", "audit", "diff", "gc", "takedown", "retrain")
+COMMANDS = ("init", "convert", "vectorize", "score", "report", "lineage", "audit", "diff", "gc", "takedown", "retrain")
 
 
 class _LazyGroup(click.Group):

@@ -28,7 +28,17 @@ PROJECT = (
 )
 UNKNOWN_LICENCE = "unknown"
 _QUARANTINED_STAGES = ("normalise", "polygonise", "curate", "render", "evaluate")
-_IGNORED = "__pycache__/\n/.venv/\n/.vectorark/\n/data/\n/models/\n/reports/provenance.json\n/dvc_plots/\n"
+# The report's pictures stay out of git, where no takedown could reach them.
+_IGNORED = """\
+__pycache__/
+/.venv/
+/.vectorark/
+/data/
+/models/
+/reports/index.html
+/reports/provenance.json
+/dvc_plots/
+"""
 
 
 @click.command()

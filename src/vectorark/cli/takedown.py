@@ -12,8 +12,11 @@ from vectorark.lineage.builds import LEDGER
 from vectorark.lineage.holders import checkpoints_holding, revisions_holding
 from vectorark.lineage.takedown import named, read_pictures, with_copies
 from vectorark.pipeline.takedowns import TAKEDOWNS, Takedown, add_takedowns, read_takedowns
+from vectorark.report import PAGE
+from vectorark.report.page import write_report
 from vectorark.settings import load_settings
 from vectorark.tables.dataset import read_ledger
+from vectorark.tables.errors import BuildError
 from vectorark.tables.history import workspace
 from vectorark.tables.purge import purge
 from vectorark.tables.seed import seed_store
@@ -44,6 +47,7 @@ def takedown(queries: Sequence[str], note: str, dry_run: bool) -> None:
         if not dry_run:
             # The list comes first, so that running the command again finishes an interrupted one.
             add_takedowns(entry.model_copy(update={"note": note}) for entry in entries)
+            echo_lines(_redraw_report())
             seed_store(store, Path("data"))  # or the next build would fill the store from pulled outputs
             deleted = purge(store, {entry.sha256 for entry in (*entries, *listed)})
             click.echo(f"Removed {deleted:,} files from the store.")
@@ -53,6 +57,16 @@ def takedown(queries: Sequence[str], note: str, dry_run: bool) -> None:
             click.echo(
                 "The sources keep their files. So do DVC's cache and remotes, until `dvc gc` drops those builds."
             )
+
+
+def _redraw_report() -> Iterator[str]:
+    """The old one goes first, so that no failure can leave its pictures."""
+    if PAGE.exists():
+        PAGE.unlink()
+        try:
+            yield write_report()
+        except (BuildError, OSError, pa.ArrowException):
+            yield f"Removed {PAGE}; the next build writes it again."
 
 
 def _rows(ledger: pa.Table, hashes: Collection[str], verb: str) -> Iterator[str]:

@@ -12,6 +12,7 @@ import yaml
 
 from vectorark.lineage.builds import DATASET, INGESTED, LEDGER, REPORT, RETRAINING, row_outputs
 from vectorark.pipeline.provenance import Provenance
+from vectorark.report import PAGE
 from vectorark.tables.dataset import SPLITS, digest_of_listing, list_files, read_file
 from vectorark.tables.dvc_hashes import file_md5, file_md5s, folder_md5, pointed_to
 from vectorark.tables.history import LOCK, Build, listing
@@ -20,7 +21,10 @@ from vectorark.tables.store import STATE
 
 
 def against_lock(build: Build, provenance: Provenance) -> Iterator[str]:
-    """The data stages' outputs must be there. A checkpoint or a report is checked if it is."""
+    """The data stages' outputs must be there. A checkpoint or a report is checked if it is.
+
+    The HTML page is not: a data build and a takedown write it anew, and DVC records neither.
+    """
     first, *later = provenance.stages
     required = {*row_outputs(provenance)[first], *(out for name in later for out in provenance.stages[name].outputs)}
     yield from (f"{LOCK} does not record {output}" for output in sorted(required - build.outputs.keys()))
@@ -28,7 +32,7 @@ def against_lock(build: Build, provenance: Provenance) -> Iterator[str]:
     for output, md5 in (build.outputs | added).items():
         if not Path(output).exists():
             yield from [f"{output} is missing; `dvc pull` or `dvc checkout` gets it"] if output in required else []
-        elif not Path(output).is_relative_to(STATE):
+        elif not Path(output).is_relative_to(STATE) and Path(output) != PAGE:
             yield from _changes(Path(output), md5)
 
 

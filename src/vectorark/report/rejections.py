@@ -1,0 +1,82 @@
+"""The funnel from inputs to rows, and each reason with its examples."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from vectorark.rejection import Reason
+from vectorark.report.album import SMALL, Album, Picture
+from vectorark.report.ledger import Census
+from vectorark.report.originals import Originals
+from vectorark.report.reasons import EXPLANATIONS
+from vectorark.report.sampling import Row
+
+_MATCH = re.compile(r"\b(?P<id>[0-9a-f]{16}) \((?P<source>[\w-]+): (?P<path>.*)\)\Z", re.DOTALL)
+_READING = "ingest", "normalise"  # a row that these reject has no drawing
+_LIMITS = Reason.TOO_LARGE, Reason.TOO_DEEP, Reason.TOO_COMPLEX, Reason.BAD_GEOMETRY
+_FAULTS = Reason.CRASHED, Reason.TIMED_OUT, Reason.OUT_OF_MEMORY
+
+
+class Step(NamedTuple):
+    stage: str
+    kept: int
+    lost: int
+    reasons: dict[str, int]  # commonest first
+
+
+class Example(NamedTuple):
+    row: Row
+    picture: Picture
+    match: Picture | None  # the row that it copies
+
+
+class Rejection(NamedTuple):
+    reason: str
+    rows: int
+    stages: list[str]
+    explanation: str
+    examples: list[Example]
+
+
+def funnel(census: Census, stages: Sequence[str]) -> Iterator[Step]:
+    groups = census.tally("stage", "reason").to_pylist()
+    kept = sum(group["inputs"] for group in groups)
+    for stage in dict.fromkeys([*stages, *(group["stage"] for group in groups if group["stage"])]):
+        reasons = {group["reason"]: group["inputs"] for group in groups if group["stage"] == stage}
+        kept -= sum(reasons.values())
+        yield Step(stage, kept, sum(reasons.values()), reasons)
+
+
+def rejections(census: Census, steps: Sequence[Step], originals: Originals, album: Album) -> list[Rejection]:
+    counts = defaultdict[str, dict[str, int]](dict)
+    for step in steps:
+        for reason, rows in step.reasons.items():
+            counts[reason][step.stage] = rows
+    found = []
+    for reason, stages in counts.items():
+        examples = [_example(row, originals, album) for row in census.examples[reason]]
+        explanation = next((text for code, text in EXPLANATIONS.items() if code == reason), "")
+        found.append(Rejection(reason, sum(stages.values()), list(stages), explanation, examples))
+    return sorted(found, key=lambda rejection: (-rejection.rows, rejection.reason))
+
+
+def _example(row: Row, originals: Originals, album: Album) -> Example:
+    is_copy = row["reason"] in (Reason.DUPLICATE, Reason.NEAR_DUPLICATE)
+    match = _MATCH.search(row["detail"] or "") if is_copy else None
+    return Example(
+        row, _picture(row, originals, album), _picture(match.groupdict(), originals, album) if match else None
+    )
+
+
+def _picture(row: Row, originals: Originals, album: Album) -> Picture:
+    if row.get("reason") == Reason.TAKEN_DOWN:
+        return Picture("taken down")
+    found = originals.find(row)
+    if not (found and found["original"]):
+        return Picture("no picture")
+    if row.get("stage") not in _READING:
+        return album.order(found["sha256"], "original", found["original"], SMALL, album.fingerprints)
+    if row["reason"] in (*_LIMITS, *_FAULTS):  # drawing it would most likely go the same way
+        return album.quote(found["sha256"], found["original"])
+    return album.order(found["sha256"], "original", found["original"], SMALL)
