@@ -47,7 +47,9 @@ def write_ledger(folder: Path, rows: int, file_rows: int) -> None:
 
 def measure(project: Path) -> str:
     os.chdir(project)
-    usage = os.wait4(os.posix_spawn(sys.executable, [sys.executable, "stages/report.py"], os.environ), 0)[2]
+    _, status, usage = os.wait4(os.posix_spawn(sys.executable, [sys.executable, "stages/report.py"], os.environ), 0)
+    if status:
+        sys.exit("the report failed")
     return f"{usage.ru_utime + usage.ru_stime:.1f} s of CPU, {usage.ru_maxrss / 1024:.0f} MB at the peak"
 
 

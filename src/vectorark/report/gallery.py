@@ -20,7 +20,7 @@ _FILES = 8
 
 class Triple(NamedTuple):
     row: Row
-    pictures: dict[str, Picture]
+    pictures: list[Picture]
 
 
 def gallery(originals: Originals, album: Album) -> dict[str, list[Triple]]:
@@ -41,9 +41,9 @@ def gallery(originals: Originals, album: Album) -> dict[str, list[Triple]]:
 def _triple(key: Row, originals: Originals, album: Album) -> Triple:
     [row] = key["table"].slice(key["index"], 1).to_pylist()
     sha256, original = row["sha256"], (originals.find(row) or {}).get("original")
-    pictures = {
-        "original": album.order(sha256, "original", original, LARGE) if original else Picture("no picture"),
-        "polygons": album.order(sha256, "polygons", row["polygons"], LARGE, row["paints"]),
-        "outline": album.order(sha256, "png", row["image"]["bytes"], LARGE),
-    }
+    pictures = [
+        album.order(sha256, "original", original, LARGE) if original else Picture("no picture"),
+        album.order(sha256, "polygons", row["polygons"], LARGE, row["paints"]),
+        album.order(sha256, "png", row["image"]["bytes"], LARGE),
+    ]
     return Triple(row | {"shapes": len(row["paints"]), "vertices": row["polygons"].count(",") // 2}, pictures)

@@ -16,30 +16,26 @@ from vectorark.tables.dataset import list_files, read_file
 from vectorark.tables.errors import BuildError
 
 EXAMPLES = 4  # of each reason
-_KEYS = ["source", "licence", "stage", "reason"]
-_FILES_A_BATCH = 64
+_OUTCOME = "source", "stage", "reason"
+_FILES_A_BATCH = 32
 
 
 class Census(NamedTuple):
-    counts: pa.Table  # `rows`, for each source, licence, stage and reason that occur together
-    examples: dict[str, list[Row]]  # by reason
+    """The tables count `inputs` and `kept`. Licences are counted apart, or the groups would be as many as the rows."""
 
-    def tally(self, *keys: str) -> pa.Table:
-        """`inputs` and `kept` for each value of the keys, the largest first."""
-        rows, is_kept = self.counts["rows"], self.counts["reason"].is_null()
-        table = self.counts.append_column("inputs", rows).append_column("kept", pc.if_else(is_kept, rows, 0))
-        order = [("inputs", "descending"), *((key, "ascending") for key in keys)]
-        return _summed(table, list(keys), ["inputs", "kept"]).sort_by(order)
+    outcomes: pa.Table  # by source, stage and reason, with the `first` and `last` of their licences
+    licences: pa.Table
+    examples: dict[str, list[Row]]  # by reason
 
 
 def take_census(folder: str | Path) -> Census:
     """A reason's examples come from the first few files that have it, so few shards need be opened to draw them."""
     if not (names := shuffled(list_files(folder, ".parquet"))):
         raise BuildError(f"{folder} holds no ledger; run `dvc repro render` or `dvc pull`")
-    files, counts = overlapped(partial(read_file, folder), names), list[pa.Table]()
+    files, outcomes, licences = overlapped(partial(read_file, folder), names), [], list[pa.Table]()
     found, seen = defaultdict[str, list[Row]](list), Counter[str]()
     while batch := [pq.ParquetFile(pa.BufferReader(data)) for data in islice(files, _FILES_A_BATCH)]:
-        tables = [file.read(_KEYS, use_threads=False) for file in batch]
+        tables = [file.read([*_OUTCOME, "licence"], use_threads=False) for file in batch]
         for file, table in zip(batch, tables, strict=True):
             reasons = pc.unique(table["reason"]).drop_null().to_pylist()
             if wanted := [reason for reason in reasons if seen[reason] < EXAMPLES]:
@@ -47,12 +43,22 @@ def take_census(folder: str | Path) -> Census:
                 for reason in wanted:
                     found[reason] += rows.filter(pc.equal(rows["reason"], reason))[:EXAMPLES].to_pylist()
                 seen.update(wanted)
-        keys = pa.concat_tables(tables)
-        counts = [_summed(pa.concat_tables([*counts, keys.append_column("rows", pa.repeat(1, len(keys)))]), _KEYS)]
-    return Census(counts[0], {reason: varied(rows, EXAMPLES) for reason, rows in found.items()})
+        rows = _countable(pa.concat_tables(tables))
+        outcomes.append(tally(rows, *_OUTCOME))
+        licences = [tally(pa.concat_tables([*licences, rows.select(["licence", "inputs", "kept"])]), "licence")]
+    examples = {reason: varied(rows, EXAMPLES) for reason, rows in found.items()}
+    return Census(pa.concat_tables(outcomes), licences[0], examples)
 
 
-def _summed(table: pa.Table, keys: list[str], columns: list[str] | None = None) -> pa.Table:
-    columns = columns or ["rows"]
-    sums = table.group_by(keys, use_threads=False).aggregate([(column, "sum") for column in columns])
-    return sums.rename_columns({f"{column}_sum": column for column in columns}).select(keys + columns)
+def tally(table: pa.Table, *keys: str) -> pa.Table:
+    """A line for each value of the keys, the largest first."""
+    ways = {"inputs": "sum", "kept": "sum"} | ({"first": "min", "last": "max"} if "first" in table.schema.names else {})
+    groups = table.group_by(keys, use_threads=False).aggregate(list(ways.items()))
+    groups = groups.rename_columns({f"{name}_{way}": name for name, way in ways.items()}).select([*keys, *ways])
+    return groups.sort_by([("inputs", "descending"), *((key, "ascending") for key in keys)])
+
+
+def _countable(rows: pa.Table) -> pa.Table:
+    more = {"inputs": pa.repeat(1, len(rows)), "kept": rows["reason"].is_null().cast(pa.int64())}
+    more |= dict.fromkeys(("first", "last"), rows["licence"])
+    return pa.table([*rows.columns, *more.values()], [*rows.schema.names, *more])

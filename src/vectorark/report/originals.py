@@ -22,7 +22,7 @@ class Originals:
         A takedown deletes shards from an object store at once, and a later ingest may have brought other bytes.
         """
         folder = f"{INGESTED}/{row['source']}"
-        with suppress(BuildError):
+        with suppress(BuildError, KeyError):
             for shard in self._manifest(folder):
                 if shard.first <= row["path"] <= shard.last:
                     table = self._shard(folder, shard.name)

@@ -14,7 +14,7 @@ from vectorark.report.markup import fill
 from vectorark.report.originals import Originals
 from vectorark.report.rejections import funnel, rejections
 from vectorark.report.scores import scores
-from vectorark.report.sources import licences, sources
+from vectorark.report.sources import ranking, sources
 from vectorark.report.tokens import token_histogram
 from vectorark.report.training import training
 from vectorark.report.withheld import attempted
@@ -46,7 +46,7 @@ def report_text() -> str:
         "steps": steps,
         "rejections": rejections(census, steps, originals, album),
         "sources": sources(census, provenance.settings["sources"]),
-        "licences": licences(census),
+        "licences": ranking(census.licences),
         "tokens": token_histogram(),
         "gallery": gallery(originals, album),
         "training": attempted(training, provenance.dataset),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from vectorark.rejection import Reason
 from vectorark.report.album import SMALL, Album, Picture
-from vectorark.report.ledger import Census
+from vectorark.report.ledger import Census, tally
 from vectorark.report.originals import Originals
 from vectorark.report.reasons import EXPLANATIONS
 from vectorark.report.sampling import Row
@@ -40,7 +40,7 @@ class Rejection(NamedTuple):
 
 
 def funnel(census: Census, stages: Sequence[str]) -> Iterator[Step]:
-    groups = census.tally("stage", "reason").to_pylist()
+    groups = tally(census.outcomes, "stage", "reason").to_pylist()
     kept = sum(group["inputs"] for group in groups)
     for stage in dict.fromkeys([*stages, *(group["stage"] for group in groups if group["stage"])]):
         reasons = {group["reason"]: group["inputs"] for group in groups if group["stage"] == stage}
