@@ -144,6 +144,7 @@ stages:
       - takedowns.jsonl
       - data/ledger
       - reports/provenance.json              # it has the dataset's digest
+      - data/evaluation
       - reports/train/plots
       - reports/eval.json
     outs:

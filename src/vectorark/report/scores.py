@@ -34,6 +34,7 @@ class Table(NamedTuple):
 class Benchmark(NamedTuple):
     tables: dict[str, Table]  # by input
     results: Results | None  # of the first input
+    counts: dict[str, Any]  # its `rows`, and how many were `sampled`
 
 
 class Scores(NamedTuple):
@@ -58,7 +59,8 @@ def scores(digest: str, album: Album) -> Scores:
             for index, (kind, own) in enumerate(inputs.items())
         }
         first = next(iter(inputs), None)
-        benchmarks[name] = Benchmark(tables, results(name, first, album, place < PICTURED) if first else None)
+        rows = results(name, first, album, place < PICTURED) if first else None
+        benchmarks[name] = Benchmark(tables, rows, summary.get("counts", {}).get(name, {}))
     return Scores(summary.get("protocol", "ours"), summary.get("samples"), benchmarks, len(every) - len(shown))
 
 
