@@ -4,7 +4,6 @@ import difflib
 import json
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 
@@ -153,8 +152,9 @@ def load_params(schema: type[Params], path: str | Path, changes: Sequence[str] =
         for change in changes:
             if not (parts := re.fullmatch(r"(\w+)\.(\w+)=(.*)", change)):
                 raise BuildError(f"a change to {path} must be SECTION.KEY=VALUE, not {change!r}")
-            with suppress(AttributeError, TypeError):  # what is no mapping is refused below
-                document.setdefault(parts[1], {})[parts[2]] = YAML(typ="safe").load(parts[3])
+            if not isinstance(document, dict) or not isinstance(document.setdefault(parts[1], {}), dict):
+                raise BuildError(f"{parts[1]}.{parts[2]} cannot be changed: {path} has no section {parts[1]}")
+            document[parts[1]][parts[2]] = YAML(typ="safe").load(parts[3])
     except (OSError, YAMLError) as error:
         raise BuildError(f"cannot read {path}: {error}") from None
     try:

@@ -92,7 +92,7 @@ def test_a_schedule_of_runs(tmp_path):
     assert run("git", "rev-parse", "HEAD").strip() in run("git", "ls-remote", "origin")
     weights = hashlib.md5((project / "models/parent/model.safetensors").read_bytes()).hexdigest()
     assert (tmp_path / "remote/files/md5" / weights[:2] / weights[2:]).exists()
-    assert "up to date" in run(BIN / "dvc", "status")
+    assert "up to date" in run(BIN / "dvc", "status", "dvc.yaml", "retraining/promoted.dvc", "retraining/parent.dvc")
 
     # As after `git pull` with no `dvc pull`: the folder is not the model that the commit names.
     (promoted / "stale").touch()

@@ -80,7 +80,7 @@ def _copy_project(folder: Path) -> None:
             shutil.copytree(
                 template / name,
                 folder / name,
-                ignore=shutil.ignore_patterns("__pycache__"),
+                ignore=shutil.ignore_patterns("__pycache__", "dvc.lock"),
                 copy_function=shutil.copyfile,
             )
         else:

@@ -3,14 +3,15 @@
 import math
 from collections.abc import Iterator
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import interpolate
 
-from vectorark.kernels import Array
 from vectorark.model.readable.losses import indecision, losses
 from vectorark.model.readable.network import ReadableVae, as_batch, sample
 from vectorark.model.readable.params import PAGE, FitParams, LossParams
+from vectorark.model.readable.pictures import Pictures
 from vectorark.model.readable.rasterise import rasterise
 from vectorark.model.readable.slots import KINDS, Slots
 from vectorark.tables.errors import BuildError
@@ -19,14 +20,14 @@ _WARMUP = 0.05
 _SOFT_SIDE = 30  # that of a real SHAPES picture
 
 
-def fit(model: ReadableVae, pictures: Array, loss: LossParams, params: FitParams) -> Iterator[dict[str, float]]:
-    """Update `model` where it lies, and give each step's losses. `pictures` is (pictures, 128, 128, 3) bytes."""
+def fit(model: ReadableVae, pictures: Pictures, loss: LossParams, params: FitParams) -> Iterator[dict[str, float]]:
+    """Update `model` where it lies, and give each step's losses."""
     generator, device = torch.Generator().manual_seed(params.seed), model.head.weight.device
     optimiser = torch.optim.Adam(model.parameters(), params.learning_rate, betas=(0.9, 0.98), fused=True)
     for step in range(params.steps):
         progress = step / params.steps
-        rows = torch.randint(len(pictures), (params.batch_size,), generator=generator).numpy()
-        batch = as_batch(torch.from_numpy(pictures[rows]).to(device))
+        rows = torch.randint(len(pictures), (params.batch_size,), generator=generator).tolist()
+        batch = as_batch(torch.from_numpy(np.stack([pictures[row] for row in rows])).to(device))
         latent = model.encode(_softened(batch, params.soften))
         slots = model.decode(sample(*latent, generator))
         curiosity = max(1 - progress / params.explore, 0) if params.explore else 0

@@ -76,8 +76,11 @@ def edges(pictures: Tensor) -> Tensor:
 
 
 def redundancy(slots: Slots, raster: Raster, threshold: float) -> Tensor:
-    """Equation 6, with the gradient taken along each element's log-opacity, where it equals the change on removal."""
-    shortfall = (1 - (raster.effect + _TINY).sqrt() / threshold).relu()
+    """Equation 6, with the gradient taken along each element's log-opacity, where it equals the change on removal.
+
+    Only presence answers for a shortfall. Otherwise the loss would also take away whatever hides a needless element.
+    """
+    shortfall = (1 - raster.effect.clamp(min=0).sqrt() / threshold).relu()
     return (slots.presence * shortfall).mean(1).sigmoid()
 
 

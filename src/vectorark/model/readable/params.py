@@ -42,7 +42,7 @@ class LossParams(Section):
 
 
 class FitParams(Section):
-    steps: int = Field(default=2000, ge=1)
+    steps: int = Field(default=1500, ge=1)
     batch_size: int = Field(default=16, ge=1, le=65_536)
     learning_rate: float = Field(default=0.002, gt=0, le=1)
     sizes: tuple[Annotated[int, Field(ge=TILE, le=PAGE, multiple_of=TILE)], ...] = Field((32, 32, 64), min_length=1)
@@ -63,6 +63,7 @@ class ScoreParams(Section):
 
 class Recipe(Section):
     pictures: str = Field(default="data/readable/scenes", min_length=1)
+    characters: str = Field(default="A-Za-z", min_length=1)  # if `pictures` are fonts
     scenes: SceneParams = SceneParams()
     model: ModelParams = ModelParams()
     loss: LossParams = LossParams()

@@ -20,7 +20,7 @@ NEGLIGIBLE = 0.002  # an element that is less likely than this is not drawn
 class Raster(NamedTuple):
     mean: Tensor  # (pictures, 3, size, size), on white
     variance: Tensor  # (pictures, size, size), the mean over the channels; zero for decided slots
-    effect: Tensor  # (pictures, slots): the expected squared change if the element went, summed over the 128 page
+    effect: Tensor  # (pictures, slots): the expected squared change of the 128 page on removal. It has no gradient
 
 
 class _Pairs(NamedTuple):
@@ -53,8 +53,9 @@ def rasterise(slots: Slots, size: int = PAGE, pieces: int = 4) -> Raster:
         contrasts.append(contrast + variance)
         mean, variance = mean + own_alpha * step, variance * own_passed + own_doubt * contrast
 
-    seen = (alpha_squared * torch.cat(contrasts, -1) * _from_above(passed, pairs.layers)).sum(0)
-    effect = seen.new_zeros(slots.presence.numel()).index_add(0, pairs.slot, seen) * (PAGE / size) ** 2
+    with torch.no_grad():
+        seen = (alpha_squared * torch.cat(contrasts, -1) * _from_above(passed, pairs.layers)).sum(0)
+        effect = seen.new_zeros(slots.presence.numel()).index_add(0, pairs.slot, seen) * (PAGE / size) ** 2
     return Raster(
         _untiled(torch.cat([mean, *means[::-1]], -1), pairs, size),
         _untiled(torch.cat([variance, *variances[::-1]], -1)[None], pairs, size)[:, 0],

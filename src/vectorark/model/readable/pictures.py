@@ -1,0 +1,58 @@
+"""Pictures as Arrow shards, one set a split: the same files as the main dataset's, with a PNG in each row."""
+
+from collections.abc import Iterable, Mapping
+from itertools import islice
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pyarrow as pa
+
+from vectorark.kernels import Array
+from vectorark.tables.dataset import list_files, read_split
+from vectorark.tables.errors import BuildError
+from vectorark.tables.shards import FORMAT_METADATA, to_stream
+from vectorark.tables.store import Store
+
+_SCHEMA = pa.schema([("png", pa.binary())], FORMAT_METADATA)
+_SHARD_ROWS = 4096
+
+
+class Pictures:
+    """One split, memory-mapped. Each picture is decoded when it is asked for, as (128, 128, 3) uint8 RGB."""
+
+    def __init__(self, folder: str | Path, split: str) -> None:
+        if not list_files(folder) or (table := read_split(folder, split)).schema != _SCHEMA:
+            raise BuildError(
+                f"{folder} holds no shards of pictures; `dvc repro pipelines/readable/dvc.yaml` makes them"
+            )
+        self.name, self._pngs = f"the {split} split of {folder}", table["png"]
+
+    def __len__(self) -> int:
+        return len(self._pngs)
+
+    def __getitem__(self, row: int) -> Array:
+        picture = cv2.imdecode(np.frombuffer(self._pngs[row].as_py(), np.uint8), cv2.IMREAD_COLOR)
+        if picture is None:
+            raise BuildError(f"row {row} of {self.name} is damaged; `dvc repro --force` makes it again")
+        return cv2.cvtColor(picture, cv2.COLOR_BGR2RGB)
+
+    def required(self) -> "Pictures":
+        if not len(self):
+            raise BuildError(f"{self.name} has no pictures")
+        return self
+
+
+def write_pictures(folder: str | Path, splits: Mapping[str, Iterable[Array]]) -> None:
+    store, files, rows = Store.of_project(), {}, {}
+    with store.locked():
+        for split, pictures in splits.items():
+            pngs = map(png_of, pictures)
+            while shard := list(islice(pngs, _SHARD_ROWS)):
+                digest = store.put(to_stream([pa.record_batch([shard], _SCHEMA)]))
+                files[f"{split}-{len(files):05}-{digest[:16]}.arrow"], rows[digest] = digest, len(shard)
+        store.publish(folder, files, rows)
+
+
+def png_of(picture: Array) -> bytes:
+    return cv2.imencode(".png", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))[1].tobytes()
