@@ -47,3 +47,6 @@ def test_a_use_keeps_its_picture_when_the_group_that_it_copies_is_taken_out():
 def test_all_the_elements_taken_out_of_a_file_draw_its_picture(case):
     parts = Elements(case.read_bytes())
     assert np.array_equal(parts.render_only(range(len(parts.tags)), 48), parts.render(48))
+    for index in range(0 if parts.has_background else len(parts.tags)):
+        ink, whole = (image[..., 3].sum() for image in (parts.render_one(index, 48)[1], parts.render_only([index], 48)))
+        assert ink == pytest.approx(whole, rel=0.02, abs=255)

@@ -112,6 +112,12 @@ def test_the_renderer_is_given_markup_in_proportion_to_the_elements(monkeypatch)
     assert markup(24) < 4.2 * markup(6)
 
 
+def test_the_pages_background_is_no_part_of_an_element_but_shows_behind_it():
+    white, black = square(10, 10, more='fill="#fff"'), square(40, 50)
+    scores = readability(svg(white, black, page='viewBox="0 0 128 128" style="background:#000"'))
+    assert (scores.rq, scores.spi) == (1 / 2, pytest.approx(50 / math.hypot(128, 128)))
+
+
 def test_no_elements():
     assert readability(svg()) == (0, 0, 0, 0.5, 0.5, 0.5, 0, 0)
 

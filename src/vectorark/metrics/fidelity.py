@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from vectorark.kernels import Array
+from vectorark.kernels import Array, kernel
 
 _C1, _C2 = (0.01 * 255) ** 2, (0.03 * 255) ** 2
 
@@ -33,21 +33,50 @@ def ssim(a: Array, b: Array, window: int = 7) -> float:
     _check_pair(a, b)
     if window < 3 or window % 2 == 0 or window > min(a.shape[:2]):
         raise ValueError(f"the window must be odd, at least 3 and within the {a.shape[:2]} picture, not {window}")
-    edge, pixels = window // 2, window**2
+    first, second = (np.ascontiguousarray(picture).reshape(len(picture), -1) for picture in (a, b))
+    return float(_similarities(first, second, window, first.shape[1] // a.shape[1]).mean())
 
-    def mean(values: Array) -> Array:
-        return cv2.blur(values, (window, window))[edge:-edge, edge:-edge]
 
-    # In terms of the difference d = x − y, each factor is 1 − (d's part) / (total), so that float32 loses nothing
-    # where the pictures agree: 2·μx·μy = μx² + μy² − μd², and 2·cov = var x + var y − var d.
-    x, y = a.astype(np.float32), b.astype(np.float32)
-    squared_means = mean(x) ** 2 + mean(y) ** 2
-    squared_shift = mean(x - y) ** 2
-    variances = mean(x * x + y * y) - squared_means
-    noise = mean((x - y) ** 2) - squared_shift
-    luminance = 1 - squared_shift / (squared_means + _C1)
-    structure = 1 - noise / (variances + _C2 * (pixels - 1) / pixels)
-    return float(np.mean(luminance * structure, dtype=np.float64))
+@kernel
+def _similarities(a: Array, b: Array, window: int, channels: int) -> Array:
+    """Each column's mean SSIM, over the windows that lie within the picture. Channels are interleaved along a row.
+
+    In terms of the difference d = x − y, each factor is 1 − (d's part) / (total): 2·μx·μy = μx² + μy² − μd², and
+    2·cov = var x + var y − var d. The sums are of whole numbers, so they are exact.
+    """
+    height, width = a.shape
+    inner, n = width - (window - 1) * channels, float(window * window)
+    down, across, total = np.zeros((4, width), np.int32), np.empty((4, inner)), np.zeros(inner)
+    for row in range(height):
+        _add_row(down, a[row], b[row], 1)
+        if row + 1 < window:
+            continue
+        for kind in range(4):
+            sums = across[kind]
+            sums[:] = 0
+            for shift in range(window):
+                shifted = down[kind, shift * channels :]
+                for i in range(inner):
+                    sums[i] += shifted[i]
+        xs, ys, squares, errors = across[0], across[1], across[2], across[3]
+        for i in range(inner):
+            means, apart = xs[i] * xs[i] + ys[i] * ys[i], (xs[i] - ys[i]) ** 2
+            light, contrast = means + _C1 * n * n, n * squares[i] - means + _C2 * n * (n - 1)
+            total[i] += (light - apart) * (contrast - (n * errors[i] - apart)) / (light * contrast)
+        _add_row(down, a[row + 1 - window], b[row + 1 - window], -1)
+    return total / (height - window + 1)
+
+
+@kernel
+def _add_row(sums: Array, a: Array, b: Array, sign: int) -> None:
+    """To the running sums of x, y, x² + y² and (x − y)²."""
+    xs, ys, squares, errors = sums[0], sums[1], sums[2], sums[3]
+    for i in range(len(a)):
+        x, y = np.int32(a[i]), np.int32(b[i])
+        xs[i] += sign * x
+        ys[i] += sign * y
+        squares[i] += sign * (x * x + y * y)
+        errors[i] += sign * (x - y) * (x - y)
 
 
 def _check_pair(a: Array, b: Array) -> None:

@@ -5,11 +5,12 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from vectorark.kernels import Array
 from vectorark.metrics.elements import Elements, as_file
-from vectorark.metrics.layers import Box, Layer, ink_box, overlays, white_page
+from vectorark.metrics.layers import Box, Layer, exposures, ink_box, white_page
 from vectorark.svg.geometry.rasterise import over
 
 SIZE = 256
@@ -20,7 +21,6 @@ PATH_COMPLEXITY = 3  # also of `use`, `text` and `image`, which can hold anythin
 # Levels of 255. Drawing a shape twice darkens its edge pixels by up to a quarter, and that alone is no visible change.
 VISIBLE_IN_A_PIXEL = 72
 VISIBLE_IN_A_BLOCK = 6
-_ROUNDING = 5
 
 
 class Readability(NamedTuple):
@@ -37,7 +37,7 @@ class Readability(NamedTuple):
 def readability(svg: str | bytes) -> Readability:
     """Score any SVG. Raises Rejected if it cannot be read or rendered. With no elements, `rq` is 0."""
     elements = Elements(as_file(svg))
-    layers = [_cropped(elements.render_only([index], SIZE)) for index in range(len(elements.tags))]
+    layers = [_cropped(*elements.render_one(index, SIZE)) for index in range(len(elements.tags))]
     centres = [_centre(layer.box) for layer in layers if layer.pixels.size]
     hops = [math.dist(a, b) / SIZE for a, b in itertools.pairwise(centres)]  # in the page's longer side
     diagonal = math.hypot(*elements.page) / max(elements.page)
@@ -62,35 +62,42 @@ def _removal_changes(elements: Elements, layers: Sequence[Layer]) -> Iterator[Ar
     Stacked layers give all of these in linear time. Where the stack is not the picture (group opacity, a filter on a
     group, a blend mode), the elements that share an element's box are rendered with it and without it.
     """
-    stack = white_page(SIZE)
+    page = _on_white(elements.render_only([], SIZE)) if elements.has_background else white_page(SIZE)
+    stack = page.copy()
     for layer in layers:
-        stack[layer.box] = layer.over(stack[layer.box])
-    blended = (np.abs(stack - _on_white(elements.render(SIZE))) > _ROUNDING).any(axis=2)
+        layer.paint(stack)
+    blended = _visible(np.abs(stack - _on_white(elements.render(SIZE))))
     boxes = np.array([[(side.start, side.stop) for side in layer.box] for layer in layers])
-    page = white_page(SIZE)
-    for index, (layer, above) in enumerate(zip(layers, overlays(layers[::-1], SIZE), strict=True)):
-        painted = layer.over(page[layer.box])
+    for index, (layer, exposure) in enumerate(zip(layers, exposures(layers[::-1], SIZE), strict=True)):
+        moved = layer.paint(page)
         if blended[layer.box].any():
             meets = (boxes[..., 0] < boxes[index, :, 1]) & (boxes[index, :, 0] < boxes[..., 1])
             near = np.flatnonzero(meets.all(axis=1))
-            present, absent = (_on_white(elements.render_only(some, SIZE)) for some in (near, near[near != index]))
-            yield np.abs(present - absent)[layer.box]
+            (top, bottom), (left, right) = boxes[index].tolist()
+            both = (
+                elements.render_only(some, SIZE, (left, top, right, bottom)) for some in (near, near[near != index])
+            )
+            yield np.abs(np.subtract(*map(_on_white, both)))
         else:
-            yield np.abs(painted - page[layer.box]) * above.transparency()
-        page[layer.box] = painted
+            yield moved * cv2.merge([exposure] * 3) if moved.size else moved
 
 
 def _is_visible(change: Array) -> bool:
-    """One pixel changes a lot, or all four of a 2×2 block change a little."""
-    if change.max(initial=0) > VISIBLE_IN_A_PIXEL:
-        return True
-    faint = change.max(axis=2) > VISIBLE_IN_A_BLOCK
-    return bool((faint[1:, 1:] & faint[1:, :-1] & faint[:-1, 1:] & faint[:-1, :-1]).any())
+    return bool(change.max(initial=0) > VISIBLE_IN_A_PIXEL or _visible(change).any())
 
 
-def _cropped(image: Array) -> Layer:
-    box = ink_box(image[..., 3])
-    return Layer(box, image[box].copy())
+def _visible(change: Array) -> Array:
+    """The pixels that change a lot, and the first of each 2×2 block whose four all change a little."""
+    most = np.maximum(np.maximum(change[..., 0], change[..., 1]), change[..., 2])
+    faint, shown = most > VISIBLE_IN_A_BLOCK, most > VISIBLE_IN_A_PIXEL
+    shown[:-1, :-1] |= faint[1:, 1:] & faint[1:, :-1] & faint[:-1, 1:] & faint[:-1, :-1]
+    return shown
+
+
+def _cropped(part: Sequence[float], image: Array) -> Layer:
+    (rows, columns), left, top = ink_box(image[..., 3]), int(part[0]), int(part[1])
+    box = slice(rows.start + top, rows.stop + top), slice(columns.start + left, columns.stop + left)
+    return Layer(box, image[rows, columns].copy())
 
 
 def _on_white(image: Array) -> Array:
