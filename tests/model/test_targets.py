@@ -69,6 +69,8 @@ def test_a_true_text_reads_back_as_its_drawing_with_the_hole(scene, target):
     ("target", "text"),
     [
         ("commands", "M10 20L30 20L30 50Z"),
+        ("commands", "M10 20 30 20 30 50Z"),
+        ("commands", "M10 20C10 20 30 20 30 20 30 20 30 50 30 50Z"),
         ("svg", PAGE.format('<polygon points="10,20 30,20 30,50"/>')),
         ("svg", '<svg viewBox="100 0 64 64"><polygon points="105,10 115,10 115,25"/></svg>'),
     ],
@@ -80,7 +82,19 @@ def test_a_shape_stays_where_it_was_written(target, text):
 @pytest.mark.parametrize(
     ("target", "text"),
     [
-        *(("commands", text) for text in ("", "M1 2", "M1 2L3", "L1 2", "M1 2L3 4\n\nM1 2L3 4", "M1 2L3 1e9", FLAG)),
+        *(
+            ("commands", text)
+            for text in (
+                "",
+                "M1 2",
+                "M1 2L3",
+                "M1 2C1 2 3 4 5 6 7 8",
+                "L1 2",
+                "M1 2L3 4\n\nM1 2L3 4",
+                "M1 2L3 1e9",
+                FLAG,
+            )
+        ),
         *(("svg", text) for text in ("", FLAG[:-9], "<html/>", PAGE.format(""), "M1 2L3 4")),
         ("svg", PAGE.format('<image href="picture.png" width="99" height="99"/>')),
         ("polygons", "M1 2L3 4"),

@@ -16,7 +16,9 @@ from vectorark.svg.read.pathdata import parse_path
 
 _NUMBER = r"-?[0-9]{1,3}(?:\.[0-9]+)?+"
 _POINT = f"{_NUMBER} {_NUMBER}"
-_PATH = rf"(?:M{_POINT}(?:L{_POINT}|C{_POINT} {_POINT} {_POINT})++Z?)++"
+_CUBIC = f"{_POINT} {_POINT} {_POINT}"
+# As in SVG, a letter may be left out where a command repeats, or where a line follows a move.
+_PATH = rf"(?:M{_POINT}(?:[L ]{_POINT}|C{_CUBIC}(?: {_CUBIC})*+(?! ))++Z?)++"
 _COMMANDS = re.compile(rf"{_PATH}(?:\n{_PATH})*+")
 
 

@@ -1,0 +1,68 @@
+# Every stage runs in the project's root, reads the main pipeline's data, and writes only to folders named `ablations`.
+# Nothing here goes into DVC's cache, so `dvc push`, `pull` and `checkout` carry the main pipeline alone.
+vars:
+  - python: sh stages/python.sh
+
+stages:
+  plan:
+    wdir: ../..
+    cmd: ${python} pipelines/ablations/plan.py
+    deps:
+      - .vectorark/installed/library
+      - .vectorark/installed/packages
+      - params.yaml
+      - stages
+      - pipelines/ablations/params.yaml
+      - pipelines/ablations/plan.py
+      - pipelines/ablations/train.py
+      - pipelines/ablations/score.py
+      - pipelines/ablations/table.py
+    outs:
+      - .vectorark/ablations/plan: {cache: false}
+
+  train:
+    matrix:
+      variant: ${variants}
+    wdir: ../..
+    cmd: ${python} pipelines/ablations/train.py ${item.variant}
+    deps:
+      - pipelines/ablations/train.py
+      - stages/render.py
+      - .vectorark/ablations/plan/train.json
+      - .vectorark/ablations/plan/${item.variant}/train.json
+      - takedowns.jsonl
+      - data/normalised
+      - data/polygons
+      - data/curated
+      - data/dataset
+    outs:
+      - models/ablations/${item.variant}: {cache: false}
+
+  score:
+    matrix:
+      variant: ${variants}
+    wdir: ../..
+    cmd: ${python} pipelines/ablations/score.py ${item.variant}
+    deps:
+      - pipelines/ablations/score.py
+      - .vectorark/ablations/plan/score.json
+      - .vectorark/ablations/plan/${item.variant}/score.json
+      - data/ingested
+      - data/curated
+      - data/dataset
+      - models/ablations/${item.variant}
+    outs:
+      - data/ablations/${item.variant}: {cache: false}
+
+  table:
+    wdir: ../..
+    cmd: ${python} pipelines/ablations/table.py
+    deps:
+      - pipelines/ablations/table.py
+      - pipelines/ablations/params.yaml
+      - .vectorark/ablations/plan/table.json
+      - data/ablations
+    outs:
+      - reports/ablations.md: {cache: false}
+    metrics:
+      - reports/ablations.json: {cache: false}

@@ -1,0 +1,1 @@
+"""Variants of the settings, each trained and scored alike, in one table."""
