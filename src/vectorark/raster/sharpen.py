@@ -6,46 +6,52 @@ therefore leads away from the edge, to the flat colour of the pixel's own side o
 
 import numpy as np
 
-from vectorark.kernels import Array, kernel
+from vectorark.kernels import Array, inner, kernel
 from vectorark.raster.pixels import contrast
 
 LONGEST_WALK = 12
 
 
-@kernel
 def sharpened(pixels: Array) -> Array:
     """Packed pixels, each replaced by the colour at the end of its walk."""
-    height, width = pixels.shape
-    colours = pixels.ravel()
-    steps = np.zeros(height * width, np.int32)
-    walkers, count = np.empty(height * width, np.int32), 0
-    for y in range(1, height - 1):
-        above, row, below = pixels[y - 1], pixels[y], pixels[y + 1]
-        for x in range(1, width - 1):
-            here, left, right, up, down = row[x], row[x - 1], row[x + 1], above[x], below[x]
-            if (here ^ left) | (here ^ right) | (here ^ up) | (here ^ down):
-                step = _step(here, left, right, up, down, width)
-                steps[y * width + x], walkers[count] = step, y * width + x
-                count += step != 0
+    steps = _steps(pixels).ravel()
+    return _walked(pixels.ravel(), steps, np.flatnonzero(steps != 0)).reshape(pixels.shape)
 
+
+@kernel
+def _steps(pixels: Array) -> Array:
+    """Every pixel's step. Without a branch to skip flat colour, the loop vectorises and is faster."""
+    height, width = pixels.shape
+    steps = np.zeros((height, width), np.int32)
+    for y in range(1, height - 1):
+        above, row, below, out = pixels[y - 1], pixels[y], pixels[y + 1], steps[y]
+        for x in range(width - 2):
+            here, left, right, up, down = row[x + 1], row[x], row[x + 2], above[x + 1], below[x + 1]
+            before, after, over, under = (
+                contrast(here, left),
+                contrast(here, right),
+                contrast(here, up),
+                contrast(here, down),
+            )
+            along, down_by = _step(before, after, contrast(left, right)), _step(over, under, contrast(up, down))
+            out[x + 1] = down_by * width if over + under > before + after else along  # the axis of greater change
+    return steps
+
+
+@inner
+def _step(before: int, after: int, across: int) -> int:
+    """−1 or 1, towards the more alike neighbour; 0 on flat colour and on crests."""
+    return ((min(before, after) != 0) & (across >= max(before, after))) * (1 - 2 * (before <= after))
+
+
+@kernel
+def _walked(colours: Array, steps: Array, walkers: Array) -> Array:
     sharp = colours.copy()
-    for start in walkers[:count]:
+    for start in walkers:
         at = start + steps[start]
         for _ in range(LONGEST_WALK):
             if steps[at] + steps[at + steps[at]] == 0:  # at rest, or on a ledge whose two pixels point at each other
                 break
             at += steps[at]
         sharp[start] = colours[at]
-    return sharp.reshape(height, width)
-
-
-@kernel
-def _step(here: int, left: int, right: int, up: int, down: int, width: int) -> int:
-    """The offset of the more alike neighbour on the axis of greater change; 0 on flat colour and on crests."""
-    before, after, across, stride = contrast(here, left), contrast(here, right), contrast(left, right), 1
-    above, below = contrast(here, up), contrast(here, down)
-    if above + below > before + after:
-        before, after, across, stride = above, below, contrast(up, down), width
-    if min(before, after) == 0 or across < max(before, after):
-        return 0
-    return -stride if before <= after else stride
+    return sharp
