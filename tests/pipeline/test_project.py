@@ -129,6 +129,7 @@ def test_a_project_made_from_a_wheel_notices_which_stages_a_library_edit_reaches
     subprocess.run([sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, ROOT], check=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         assert {name.split("/")[0] for name in wheel.namelist() if ".dist-info" not in name} == {"vectorark"}
+        assert "vectorark/report/templates/style.css" in wheel.namelist()
         wheel.extractall(tmp_path / "site")
     project = Project(tmp_path / "project", PYTHONPATH=str(tmp_path / "site"))
     assert project.repro("ingest@lucide") == ["locate", "check", "demo@lucide", "ingest@lucide"]

@@ -175,8 +175,8 @@ def scored(built, tmp_path_factory):
 def test_curves_tables_and_the_best_and_worst(scored):
     page = parsed(scored.read_text("utf-8"))
     assert page.find(".//polyline").get("points").split() == ["0", "0", "100", "75"]
-    cells = "Model 3 33.3% {} 0.500–0.875".format
-    expected = f"Fidelity Rows Failed SSIM ↑ Overall {cells('0.750')} {MARKUP} {cells('0.250')} b {cells('0.750')}"
+    cells = "Model 3 33.3% {} 0.5000–0.8750".format
+    expected = f"Fidelity Rows Failed SSIM ↑ Overall {cells('0.7500')} {MARKUP} {cells('0.2500')} b {cells('0.7500')}"
     assert words(page.find_class("scores")[0]) == expected
     best, worst = page.find_class("results")
     assert (colours(best), colours(worst)) == ([BLUE, GREEN, RED, GREEN], [CYAN])

@@ -14,7 +14,7 @@ SMALL, LARGE = 176, 240  # pixels
 MAX_BYTES = 2**19
 _LOAD = Load(seconds=5, megabytes=1024, files_a_worker=128)
 _EXCERPT = 140  # bytes
-_GONE = "taken down"
+_NOTES = {Reason.TAKEN_DOWN: "taken down", Reason.BLANK: "a blank page"}  # in place of a picture and of an excerpt
 
 Kind = Literal["original", "result", "polygons", "png"]  # the painter's functions
 
@@ -47,7 +47,7 @@ class Album:
     def quote(self, sha256: str, content: bytes) -> Picture:
         """The beginning of a file, in place of its picture."""
         if sha256 in self.taken_down:
-            return Picture(_GONE)
+            return Picture(_NOTES[Reason.TAKEN_DOWN])
         return Picture("no picture", " ".join(content[:_EXCERPT].decode(errors="replace").split()))
 
     def draw(self) -> None:
@@ -55,5 +55,5 @@ class Album:
         for (picture, _), outcome in zip(self._orders, outcomes, strict=True):
             if not isinstance(outcome, Rejected):
                 picture.webp = base64.b64encode(outcome[0]).decode()
-            elif outcome.reason is Reason.TAKEN_DOWN:
-                picture.note, picture.excerpt = _GONE, ""
+            elif outcome.reason in _NOTES:
+                picture.note, picture.excerpt = _NOTES[outcome.reason], ""

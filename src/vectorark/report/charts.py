@@ -15,6 +15,11 @@ class Axis(NamedTuple):
     high: float
     is_log: bool = False
 
+    def ending_at(self, high: float) -> "Axis":
+        """Sooner than it would, if two ticks are left."""
+        ticks = [tick for tick in self.ticks if tick <= high]
+        return self._replace(ticks=ticks, high=min(high, self.high)) if len(ticks) > 1 else self
+
     def place(self, value: float) -> float:
         low, high, value = map(math.log if self.is_log else float, (self.low, self.high, value))
         return round(100 * (value - low) / (high - low), 1)

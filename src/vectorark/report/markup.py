@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import math
 from typing import Any
 
 import jinja2
@@ -37,12 +36,7 @@ def cut(text: str, longest: int) -> str:
     return text if len(text) <= longest else f"{text[: longest // 2]}…{text[1 - longest // 2 :]}"
 
 
-def number(value: float) -> str:
-    """To four significant digits at most, and five decimals."""
-    if not math.isfinite(value):
-        return "–"
-    size = abs(value)
-    decimals = 0 if size >= 1000 or not size else 1 if size >= 10 else 2 if size > 1 else 3 if size >= 0.01 else 5
+def number(value: float, decimals: int) -> str:
     return f"{value:,.{decimals}f}"
 
 

@@ -44,7 +44,9 @@ def original(svg: bytes, size: int, taken_down: Sequence[bytes] = ()) -> Array:
 
 def result(svg: bytes, size: int) -> Array:
     """On white, as it was scored."""
-    return over(render_svg(svg, size), _WHITE)
+    if (image := over(render_svg(svg, size), _WHITE)).min() == 255:
+        raise Rejected(Reason.BLANK, "nothing shows")
+    return image
 
 
 def polygons(text: str, size: int, paints: Sequence[Mapping[str, Any]]) -> Array:

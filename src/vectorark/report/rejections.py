@@ -12,6 +12,7 @@ from vectorark.report.originals import Originals
 from vectorark.report.reasons import EXPLANATIONS
 from vectorark.report.sampling import Row
 
+_COMMON = 12  # any rarer reason has one example
 _MATCH = re.compile(r"\b(?P<id>[0-9a-f]{16}) \((?P<source>[\w-]+): (?P<path>.*)\)\Z", re.DOTALL)
 _READING = "ingest", "normalise"  # a row that these reject has no drawing
 _LIMITS = Reason.TOO_LARGE, Reason.TOO_DEEP, Reason.TOO_COMPLEX, Reason.BAD_GEOMETRY
@@ -54,11 +55,14 @@ def rejections(census: Census, steps: Sequence[Step], originals: Originals, albu
         for reason, rows in step.reasons.items():
             counts[reason][step.stage] = rows
     found = []
-    for reason, stages in counts.items():
-        examples = [_example(row, originals, album) for row in census.examples[reason]]
+    for place, (reason, stages) in enumerate(
+        sorted(counts.items(), key=lambda item: (-sum(item[1].values()), item[0]))
+    ):
+        shown = census.examples[reason][: None if place < _COMMON else 1]
+        examples = [_example(row, originals, album) for row in shown]
         explanation = next((text for code, text in EXPLANATIONS.items() if code == reason), "")
         found.append(Rejection(reason, sum(stages.values()), list(stages), explanation, examples))
-    return sorted(found, key=lambda rejection: (-rejection.rows, rejection.reason))
+    return found
 
 
 def _example(row: Row, originals: Originals, album: Album) -> Example:

@@ -53,7 +53,7 @@ def _chart(systems: dict[str, pa.Table]) -> tuple[Chart | None, dict[str, tuple[
     if not series:
         return None, means
     segments, ssims = zip(*means.values(), *(point for points in series.values() for point in points), strict=True)
-    return Chart(log_axis(segments), linear_axis([*ssims, 1]), dict(series)), means
+    return Chart(log_axis(segments).ending_at(1.3 * max(segments)), linear_axis([*ssims, 1]), dict(series)), means
 
 
 def _ends(rows: pa.Table, where: pc.Expression, album: Album) -> dict[str, list[Result]]:
@@ -70,7 +70,7 @@ def _ends(rows: pa.Table, where: pc.Expression, album: Album) -> dict[str, list[
 
     def result(row: Row) -> Result:
         sha256, svg = row["sha256"], svgs[row["id"]]
-        picture = album.order(sha256, "result", svg.encode(), SMALL) if svg else Picture(row["failure"])
+        picture = album.order(sha256, "result", svg.encode(), SMALL) if svg else Picture("failed")
         return Result(row, album.order(sha256, "png", references[row["id"]], SMALL), picture)
 
     return {name: list(map(result, end)) for name, end in ends.items() if end}

@@ -33,7 +33,8 @@ def training(digest: str) -> Training:
     for title, files in _CHARTS.items():
         if series := {name: points for name, metric in files.items() if (points := _curve(metric))}:
             steps, values = zip(*(point for points in series.values() for point in points), strict=True)
-            charts[title] = Chart(linear_axis([0, *steps], whole=True), linear_axis([0, *values]), dict(series))
+            across = linear_axis([0, *steps], whole=True).ending_at(max(steps))
+            charts[title] = Chart(across, linear_axis([0, *values]), dict(series))
     return Training(record, charts)
 
 
