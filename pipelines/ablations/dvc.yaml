@@ -6,17 +6,17 @@ vars:
 stages:
   plan:
     wdir: ../..
-    cmd: ${python} pipelines/ablations/plan.py
+    cmd: ${python} pipelines/ablations/plan_variants.py
     deps:
       - .vectorark/installed/library
       - .vectorark/installed/packages
       - params.yaml
       - stages
       - pipelines/ablations/params.yaml
-      - pipelines/ablations/plan.py
-      - pipelines/ablations/train.py
-      - pipelines/ablations/score.py
-      - pipelines/ablations/table.py
+      - pipelines/ablations/plan_variants.py
+      - pipelines/ablations/train_variant.py
+      - pipelines/ablations/score_variant.py
+      - pipelines/ablations/tabulate_variants.py
     outs:
       - .vectorark/ablations/plan: {cache: false}
 
@@ -24,9 +24,9 @@ stages:
     matrix:
       variant: ${variants}
     wdir: ../..
-    cmd: ${python} pipelines/ablations/train.py ${item.variant}
+    cmd: ${python} pipelines/ablations/train_variant.py ${item.variant}
     deps:
-      - pipelines/ablations/train.py
+      - pipelines/ablations/train_variant.py
       - stages/render.py
       - .vectorark/ablations/plan/train.json
       - .vectorark/ablations/plan/${item.variant}/train.json
@@ -42,9 +42,9 @@ stages:
     matrix:
       variant: ${variants}
     wdir: ../..
-    cmd: ${python} pipelines/ablations/score.py ${item.variant}
+    cmd: ${python} pipelines/ablations/score_variant.py ${item.variant}
     deps:
-      - pipelines/ablations/score.py
+      - pipelines/ablations/score_variant.py
       - .vectorark/ablations/plan/score.json
       - .vectorark/ablations/plan/${item.variant}/score.json
       - data/ingested
@@ -56,9 +56,9 @@ stages:
 
   table:
     wdir: ../..
-    cmd: ${python} pipelines/ablations/table.py
+    cmd: ${python} pipelines/ablations/tabulate_variants.py
     deps:
-      - pipelines/ablations/table.py
+      - pipelines/ablations/tabulate_variants.py
       - pipelines/ablations/params.yaml
       - .vectorark/ablations/plan/table.json
       - data/ablations
