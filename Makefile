@@ -13,6 +13,7 @@ test: lint
 lint: $(INSTALLED)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/mypy src stages training eval pipelines
 
 $(INSTALLED): pyproject.toml constraints.txt

@@ -23,7 +23,8 @@ from PIL import Image
 from projects import Project
 
 from vectorark.cli import main
-from vectorark.report import PAGE, album
+from vectorark.lineage.builds import PAGE
+from vectorark.report import album
 from vectorark.report.page import report_text
 from vectorark.tables import bucket
 from vectorark.tables.code import code_of

@@ -4,7 +4,19 @@ from importlib import import_module
 
 import click
 
-COMMANDS = ("init", "convert", "vectorize", "score", "report", "lineage", "audit", "diff", "gc", "takedown", "retrain")
+COMMANDS = {
+    "init": "Make a git and DVC project.",
+    "convert": "Convert SVG files to polygons, outlines or normal form.",
+    "vectorize": "Turn images into editable SVG.",
+    "score": "Score a folder of SVGs against references.",
+    "report": "Write the project's HTML report.",
+    "lineage": "Show where a row came from, or what became of a file.",
+    "audit": "Check a finished build.",
+    "diff": "Show the rows that differ between two builds.",
+    "gc": "Free the store of what nothing refers to.",
+    "takedown": "Exclude a drawing and its copies for good.",
+    "retrain": "Rebuild, train, and promote the model if it is no worse.",
+}
 
 
 class _LazyGroup(click.Group):
@@ -15,6 +27,10 @@ class _LazyGroup(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})

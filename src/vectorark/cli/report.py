@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from vectorark.cli.project import echo_lines, in_project
-from vectorark.report import PAGE
+from vectorark.lineage.builds import PAGE
 from vectorark.report.page import write_report
 
 

@@ -8,11 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from vectorark.cli.project import echo_lines, in_project
-from vectorark.lineage.builds import LEDGER
+from vectorark.lineage.builds import LEDGER, PAGE
 from vectorark.lineage.holders import checkpoints_holding, revisions_holding
 from vectorark.lineage.takedown import named, read_pictures, with_copies
 from vectorark.pipeline.takedowns import TAKEDOWNS, Takedown, add_takedowns, read_takedowns
-from vectorark.report import PAGE
 from vectorark.report.page import write_report
 from vectorark.settings import load_settings
 from vectorark.tables.dataset import read_ledger

@@ -28,3 +28,6 @@ def row_outputs(provenance: Provenance) -> dict[str, list[str]]:
     first, *middle, _ = provenance.stages
     sources = [f"{INGESTED}/{source}" for source in sorted(provenance.settings["sources"])]
     return {first: sources} | {name: provenance.stages[name].outputs[:1] for name in middle}
+
+
+PAGE = Path("reports/index.html")

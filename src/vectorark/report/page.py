@@ -4,9 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from vectorark.lineage.builds import LEDGER, REPORT, provenance_of, require_build
+from vectorark.lineage.builds import LEDGER, PAGE, REPORT, provenance_of, require_build
 from vectorark.pipeline.takedowns import read_takedowns
-from vectorark.report import PAGE
 from vectorark.report.album import Album
 from vectorark.report.gallery import gallery
 from vectorark.report.ledger import take_census

@@ -10,9 +10,8 @@ from typing import Any
 
 import yaml
 
-from vectorark.lineage.builds import DATASET, INGESTED, LEDGER, REPORT, RETRAINING, row_outputs
+from vectorark.lineage.builds import DATASET, INGESTED, LEDGER, PAGE, REPORT, RETRAINING, row_outputs
 from vectorark.pipeline.provenance import Provenance
-from vectorark.report import PAGE
 from vectorark.tables.dataset import SPLITS, digest_of_listing, list_files, read_file
 from vectorark.tables.dvc_hashes import file_md5, file_md5s, folder_md5, pointed_to
 from vectorark.tables.history import LOCK, Build, listing
