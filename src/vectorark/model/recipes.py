@@ -21,14 +21,14 @@ class Start(NamedTuple):
     version: str  # the hub's commit, or the folder's digest
 
 
-def pin_weights(name: str) -> Start:
+def pin_weights(name: str, parameter: str = "train.weights") -> Start:
     if Path(name).is_dir():
         return Start(str(Path(name).resolve()), folder_digest(Path(name)))
     try:
         return Start(name, Path(cached_file(name, "config.json") or "").parent.name)
     except (OSError, ValueError) as error:
         cause = str(error).strip().splitlines()[0]
-        raise BuildError(f"cannot get {name}: {cause} Set train.weights to a folder that holds a copy") from None
+        raise BuildError(f"cannot get {name}: {cause} Set {parameter} to a folder that holds a copy") from None
 
 
 def build(params: TrainParams, start: Start | None, colour: bool = False) -> tuple[Vectorizer, Any]:

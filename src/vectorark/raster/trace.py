@@ -17,9 +17,9 @@ class TraceError(RuntimeError):
     """VTracer gave up on a picture."""
 
 
-def vtracer_svg(rgb: Array) -> str:
-    """VTracer at its defaults: the baseline."""
-    return _convert(cv2.imencode(".png", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR))[1].tobytes(), "png")
+def vtracer_svg(rgb: Array, **options: Any) -> str:
+    """At its defaults, VTracer is the baseline."""
+    return _convert(cv2.imencode(".png", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR))[1].tobytes(), "png", **options)
 
 
 def trace_mask(mask: Array) -> list[Array]:

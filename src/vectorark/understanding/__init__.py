@@ -1,0 +1,1 @@
+"""The understandability study: can a chat model answer questions about a picture from its SVG code?"""
