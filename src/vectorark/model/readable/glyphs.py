@@ -32,7 +32,8 @@ def glyph_pictures(paths: Iterable[str | Path], characters: str, split: str) -> 
         chosen = chooser(characters)
     except ValueError as error:
         raise BuildError(f"characters: {error}") from None
-    svgs, families = {}, set()
+    svgs: dict[bytes, None] = {}
+    families = set()
     for face in _faces(paths):
         families.add(face.family)
         for code in face.codes(chosen) if split_of_family(face.family) == split else ():
