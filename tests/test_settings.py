@@ -50,7 +50,7 @@ def test_a_file_saved_on_windows(load):
         ("ingest: {zzz: 1}", "ingest.zzz: unknown key; use shard_rows"),
         ("  more: {path: a, license: MIT}", "sources.more.license: unknown key; did you mean licence?"),
         ("  more: {path: a}", "sources.more.licence: Field required"),
-        ("  a.b: {path: a, licence: MIT}", "sources.a.b: a source's name may hold only letters, digits, _ and -"),
+        ("  a.b: {path: a, licence: MIT}", "sources.a.b: a name may hold only letters, digits, _ and -"),
         ("  ICONS: {path: a, licence: MIT}", "differ only in case"),
         ("render: {views: -1}", "render.views: Input should be greater than or equal to 1, not -1"),
         ("polygonise: {tolerance: .nan}", "polygonise.tolerance: Input should be a finite number"),
