@@ -8,6 +8,7 @@ from vectorark.kernels import Array
 from vectorark.polygon.distance import contour_distances
 from vectorark.polygon.fit.drawing import FINEST, contour_tolerances, fit_contours
 from vectorark.polygon.polygons import Polygons, X, Y
+from vectorark.polygon.reorder import of_contours
 from vectorark.polygon.rounded import count_primitives, to_geometry
 from vectorark.polygon.text import parse_polygons, write_polygons
 from vectorark.polygon.tolerance import DEFAULT_TOLERANCE, MAX_TOLERANCE, MIN_TOLERANCE
@@ -50,15 +51,13 @@ def _fit(drawing: Drawing, tolerances: Array) -> tuple[str, Array]:
     """The canonical text, and which of the drawing's contours each of its contours stands for."""
     geometry = drawing.geometry
     vertices, starts, closed = fit_contours(geometry, drawing.paints, tolerances, PRICE / tolerances**2)
-    order = np.arange(len(closed))
+    polygons, order = Polygons(vertices, starts, closed, geometry.shape_starts), np.arange(len(closed))
     if len(closed) > geometry.shapes:
         shapes = np.repeat(np.arange(geometry.shapes), np.diff(geometry.shape_starts))
-        tops, sizes = starts[:-1], np.diff(starts)
-        ends = vertices[starts[1:] - 1]
-        order = np.lexsort((ends[:, X], ends[:, Y], vertices[tops, X], vertices[tops, Y], shapes))
-        starts = np.concatenate([[0], np.cumsum(sizes[order])])
-        vertices = vertices[np.arange(len(vertices)) + np.repeat(tops[order] - starts[:-1], sizes[order])]
-    return write_polygons(Polygons(vertices, starts, closed[order], geometry.shape_starts)), order
+        tops, ends = vertices[starts[:-1]], vertices[starts[1:] - 1]
+        order = np.lexsort((ends[:, X], ends[:, Y], tops[:, X], tops[:, Y], shapes))
+        polygons = of_contours(polygons, order, geometry.shape_starts)
+    return write_polygons(polygons), order
 
 
 def _wrong_spot(drawing: Drawing, decoded: Geometry, tolerance: float) -> tuple[int, int] | None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from vectorark.kernels import Array
 from vectorark.polygon.polygons import Polygons
+from vectorark.polygon.reorder import reordered
 from vectorark.polygon.rounded import to_geometry
 from vectorark.recover.cells import Cells, cut_cells
 from vectorark.recover.fills import fill_colours
@@ -67,20 +68,6 @@ def recover(polygons: Polygons, rgba: Array) -> tuple[Polygons, Array]:
     _plug_dots(shapes, masks, stack, rgba)
     order = paint_order(cells, stack)
     return reordered(polygons, order), _painted(paints, stack.inks)[order]
-
-
-def reordered(polygons: Polygons, order: Array) -> Polygons:
-    """The shapes with the indices in `order`."""
-    contours, shape_starts = _ranges(polygons.shape_starts, order)
-    vertices, contour_starts = _ranges(polygons.contour_starts, contours)
-    return Polygons(polygons.vertices[vertices], contour_starts, polygons.closed[contours], shape_starts)
-
-
-def _ranges(starts: Array, chosen: Array) -> tuple[Array, Array]:
-    """The members of the chosen ranges, and where each range starts among them."""
-    sizes = np.diff(starts)[chosen]
-    new_starts = np.append(0, np.cumsum(sizes))
-    return np.arange(new_starts[-1]) + np.repeat(starts[chosen] - new_starts[:-1], sizes), new_starts
 
 
 def _reduced(rgba: Array, most: int) -> Array:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from vectorark.kernels import Array
+from vectorark.polygon.fit.circle import best_circle, circle_vertices
 from vectorark.polygon.fit.residuals import System
 from vectorark.polygon.fit.samples import MUST_TURN
-from vectorark.recover.refinement.circles import best_circle, circle_vertices
 from vectorark.tracing import hidden
 from vectorark.tracing.corners import ALLOWED, ROLE, marks_along
 from vectorark.tracing.fitting import fit_marks

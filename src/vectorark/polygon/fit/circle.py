@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from vectorark.kernels import Array, inner, kernel
+from vectorark.kernels import Array, kernel
 from vectorark.polygon.fit.numbers import CHOICES, TIE_BREAK, choice, shortened, tokens_of
 from vectorark.polygon.fit.samples import ALONG, MUST_TURN, ROLE, WEIGHT, X, Y
 from vectorark.svg.geometry.cubic import norm
@@ -12,24 +12,33 @@ from vectorark.svg.geometry.cubic import norm
 ROUND_WITHIN = 0.35  # of the tolerance
 
 
-@inner
-def _centre(p: Array) -> tuple[float, float]:
-    """Kåsa's fit: the c that minimises Σ (|p − c|² − r²)²."""
+@kernel
+def best_circle(p: Array, weights: Array) -> tuple[float, float, float]:
+    """Kåsa's fit: the centre and radius that minimise Σ weight·(|p − centre|² − radius²)²."""
     total = mean_x = mean_y = xx = xy = yy = bx = by = 0.0
-    for i in range(len(p) - 1):
-        total, mean_x, mean_y = total + p[i, WEIGHT], mean_x + p[i, WEIGHT] * p[i, X], mean_y + p[i, WEIGHT] * p[i, Y]
-    for i in range(len(p) - 1):
-        x, y, w = p[i, X] - mean_x / total, p[i, Y] - mean_y / total, p[i, WEIGHT]
+    for i in range(len(weights)):
+        total, mean_x, mean_y = total + weights[i], mean_x + weights[i] * p[i, 0], mean_y + weights[i] * p[i, 1]
+    for i in range(len(weights)):
+        x, y, w = p[i, 0] - mean_x / total, p[i, 1] - mean_y / total, weights[i]
         xx, xy, yy = xx + w * x * x, xy + w * x * y, yy + w * y * y
         bx, by = bx + w * x * (x * x + y * y) / 2, by + w * y * (x * x + y * y) / 2
-    det = xx * yy - xy * xy
-    return mean_x / total + (bx * yy - by * xy) / det, mean_y / total + (by * xx - bx * xy) / det
+    x, y = (bx * yy - by * xy) / (xx * yy - xy * xy), (by * xx - bx * xy) / (xx * yy - xy * xy)
+    return mean_x / total + x, mean_y / total + y, math.sqrt(x * x + y * y + (xx + yy) / total)
+
+
+@kernel
+def circle_vertices(x: float, y: float, radius: float, clockwise: bool) -> Array:
+    v = np.empty((4, 3))
+    for k in range(4):
+        across, down = (k == 1 or k == 2, k >= 2) if clockwise else (k >= 2, k == 1 or k == 2)
+        v[k, 0], v[k, 1], v[k, 2] = x + radius * (2 * across - 1), y + radius * (2 * down - 1), radius
+    return v
 
 
 @kernel
 def fit_circle(p: Array, tolerance: float, price: float) -> Array:
     """Four vertices, or none if the closed contour is no circle."""
-    cx, cy = _centre(p)
+    cx, cy, _ = best_circle(p, p[:-1, WEIGHT].copy())
     least, most, area = np.inf, 0.0, 0.0
     for i in range(len(p) - 1):
         distance = norm(p[i, X] - cx, p[i, Y] - cy) if p[i, ROLE] != MUST_TURN else np.inf

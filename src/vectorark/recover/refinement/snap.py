@@ -8,13 +8,13 @@ import math
 import numpy as np
 
 from vectorark.kernels import Array, inner, kernel
+from vectorark.polygon.fit.circle import best_circle, circle_vertices
 from vectorark.polygon.fit.primitives import ROUND_TOKENS
 from vectorark.polygon.fit.prune import prune
 from vectorark.polygon.fit.residuals import System, measure_vertex, sample_count
 from vectorark.polygon.fit.samples import WEIGHT
 from vectorark.polygon.fit.scaffold import Scaffold
 from vectorark.polygon.polygons import SHARP, D, X, Y, after, before, edge, make_room, reach
-from vectorark.recover.refinement.circles import best_circle, circle_vertices
 from vectorark.recover.refinement.targets import settle
 from vectorark.svg.geometry.cubic import norm
 

@@ -30,8 +30,8 @@ def run_filter(filter_: Element, source: list[Layer], area: Region, context: Con
         style = context.styled_in_place(primitive).style
         values = [number for number, _ in parse_quantities(primitive.get("values", "")) or ()]
         if primitive.tag == "feFlood":
-            colour = own_property(primitive.attrib, "flood-color")
-            colour = faded(style["color"] if colour == "currentColor" else colour, _flood_opacity(primitive))
+            colour, opacity = (own_property(primitive.attrib, name) for name in ("flood-color", "flood-opacity"))
+            colour = faded(style["color"] if colour == "currentColor" else colour, opacity)
             last = [Layer(area.geometry, colour)] if colour[3] else []
         elif primitive.tag == "feBlend" and primitive.get("mode", "normal") == "normal" and first is not second:
             last = second + first
@@ -41,10 +41,6 @@ def run_filter(filter_: Element, source: list[Layer], area: Region, context: Con
             return None
         results[primitive.get("result", "")] = results[""] = last
     return last
-
-
-def _flood_opacity(primitive: Element) -> float:
-    return own_property(primitive.attrib, "flood-opacity")
 
 
 def _recoloured(layer: Layer, matrix: Sequence[float], linear: bool) -> Layer:
