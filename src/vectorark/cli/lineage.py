@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from vectorark.cli.project import echo_lines, in_project
+from vectorark.lineage.find import name_of
 from vectorark.lineage.trace import trace
 from vectorark.tables.history import Version, revision, workspace
 
@@ -40,7 +41,7 @@ def _facts(row: dict[str, Any]) -> Iterator[tuple[str, str | None]]:
     for view in row["views"]:
         recipe = {name: value for name, value in view.items() if name not in ("file", "row")}
         yield "view", f"row {view['row']} of {view['file']}: {_pairs(recipe)}"
-    yield from (("copy", "{id} ({source}: {path}), rejected as {reason}".format(**copy)) for copy in row["copies"])
+    yield from (("copy", f"{name_of(copy)}, rejected as {copy['reason']}") for copy in row["copies"])
     yield from (("trained", name) for name in [*map(_named, row["checkpoints"])] or ["no checkpoint"])
 
 

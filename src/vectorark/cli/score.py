@@ -3,13 +3,16 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from vectorark.metrics.protocols import PROTOCOLS
 from vectorark.scoring.table import table_lines
 from vectorark.tables.errors import BuildError
+
+if TYPE_CHECKING:
+    from vectorark.scoring.folders import Scored
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -34,9 +37,10 @@ def score(references: Path, predictions: Path, protocol: str, as_json: bool, lea
         for row in scored.rows:
             if row.detail:
                 click.echo(" ".join(f"{click.format_filename(row.name)}: {row.detail}".split()), err=True)
-        click.echo(json.dumps(scored.summary(), indent=2) if as_json else "\n".join(_table(scored.summary())))
+        summary = scored.summary()
+        click.echo(json.dumps(summary, indent=2) if as_json else "\n".join(_table(summary)))
         if rows:
-            _write_rows(scored, rows)
+            _write_rows(scored, summary["format_version"], rows)
     except (BuildError, OSError, ValueError) as error:
         raise click.ClickException(str(error)) from None
 
@@ -46,7 +50,7 @@ def _table(summary: dict[str, Any]) -> Iterator[str]:
     return table_lines("", tiers | {"overall": summary["overall"]})
 
 
-def _write_rows(scored: Any, file: Path) -> None:
+def _write_rows(scored: "Scored", version: int, file: Path) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
@@ -57,5 +61,5 @@ def _write_rows(scored: Any, file: Path) -> None:
         for row in scored.rows
     ]
     fields = [(name, pa.string() if name in texts else pa.float64()) for name in records[0]]
-    about = {"vectorark.format": str(scored.summary()["format_version"]), "vectorark.protocol": scored.protocol}
+    about = {"vectorark.format": str(version), "vectorark.protocol": scored.protocol}
     pq.write_table(pa.Table.from_pylist(records, pa.schema(fields, about)), file)

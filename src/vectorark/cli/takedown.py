@@ -5,11 +5,12 @@ from pathlib import Path
 
 import click
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from vectorark.cli.project import echo_lines, in_project
 from vectorark.lineage.builds import LEDGER, PAGE
+from vectorark.lineage.find import name_of
 from vectorark.lineage.holders import checkpoints_holding, revisions_holding
+from vectorark.lineage.reading import rows_with
 from vectorark.lineage.takedown import named, read_pictures, with_copies
 from vectorark.pipeline.takedowns import TAKEDOWNS, Takedown, add_takedowns, read_takedowns
 from vectorark.report.page import write_report
@@ -69,8 +70,8 @@ def _redraw_report() -> Iterator[str]:
 
 
 def _rows(ledger: pa.Table, hashes: Collection[str], verb: str) -> Iterator[str]:
-    rows = ledger.filter(pc.is_in(ledger["sha256"], pa.array(hashes, pa.string())))
-    yield from ("{}: {id} ({source}: {path})".format(verb, **row) for row in rows.to_pylist())
+    rows = rows_with(ledger, "sha256", hashes)
+    yield from (f"{verb}: {name_of(row)}" for row in rows.to_pylist())
     yield from (f"{verb}: {sha256} (in no source)" for sha256 in sorted({*hashes} - {*rows["sha256"].to_pylist()}))
 
 

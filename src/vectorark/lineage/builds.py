@@ -7,11 +7,14 @@ from vectorark.tables.errors import BuildError
 from vectorark.tables.history import Build
 
 INGESTED = "data/ingested"
+NORMALISED = "data/normalised"
+CURATED = "data/curated"
 DATASET = "data/dataset"
 LEDGER = "data/ledger"
 MODELS = "models"
 RETRAINING = "retraining"  # its .dvc files point to the promoted model and the parent
 REPORT = "reports/build.json"
+PAGE = Path("reports/index.html")
 
 
 def require_build(build: Build) -> None:
@@ -28,6 +31,3 @@ def row_outputs(provenance: Provenance) -> dict[str, list[str]]:
     first, *middle, _ = provenance.stages
     sources = [f"{INGESTED}/{source}" for source in sorted(provenance.settings["sources"])]
     return {first: sources} | {name: provenance.stages[name].outputs[:1] for name in middle}
-
-
-PAGE = Path("reports/index.html")

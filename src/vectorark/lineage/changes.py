@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from vectorark.lineage.builds import DATASET, LEDGER, provenance_of, require_build, row_outputs
 from vectorark.lineage.causes import parameter_changes, recipe_changes
-from vectorark.lineage.reading import read_stream
+from vectorark.lineage.reading import read_stream, rows_with
 from vectorark.rejection import Reason
 from vectorark.tables.bucket import Absent
 from vectorark.tables.dataset import list_files, read_ledger
@@ -48,9 +48,9 @@ class Comparison:
         }
         self.redrawn, self.purged = _differing_rows([build.open(DATASET) for build in self.builds])
         self.touched = {self.stages[-1]: self.redrawn} | dict(self._touched())
-        ids = pa.array(self.redrawn | _differing_lines(*ledgers), pa.string())
+        ids = self.redrawn | _differing_lines(*ledgers)
         self.before, self.after = (
-            {row["id"]: row for row in ledger.filter(pc.is_in(ledger["id"], ids)).to_pylist()} for ledger in ledgers
+            {row["id"]: row for row in rows_with(ledger, "id", ids).to_pylist()} for ledger in ledgers
         )
         self.gone = {row["sha256"]: row for name, row in self.before.items() if name not in self.after}
         self.come = {row["sha256"]: row for name, row in self.after.items() if name not in self.before}

@@ -43,6 +43,10 @@ def keys_of(query: str, here: Path) -> dict[str, str]:
     return keys
 
 
+def name_of(row: dict[str, Any]) -> str:
+    return "{id} ({source}: {path})".format(**row)
+
+
 def place_of(source: dict[str, Any]) -> str:
     if source["hub"]:
         return f"hf://datasets/{source['hub']}@{source['revision']}/{source['files'].strip('/')}"

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from vectorark.lineage.builds import LEDGER, MODELS
+from vectorark.lineage.reading import rows_with
 from vectorark.model.record import RECORD, TRAINED
 from vectorark.tables.dataset import read_ledger
 from vectorark.tables.errors import BuildError
@@ -58,5 +59,4 @@ def _ingested(ledger: Path | None, hashes: Collection[str]) -> set[str] | None:
 
 
 def _among(rows: pa.Table, hashes: Collection[str]) -> set[str]:
-    column = rows["sha256"]
-    return set(column.filter(pc.is_in(column, pa.array(hashes, pa.string()))).to_pylist())
+    return set(rows_with(rows, "sha256", hashes)["sha256"].to_pylist())

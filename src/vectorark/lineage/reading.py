@@ -1,9 +1,10 @@
 """Read a build's files as they are. The store's own readers would delete a damaged file, or link in a missing one."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from vectorark.tables.dataset import list_files, read_file
 from vectorark.tables.errors import BuildError
@@ -28,3 +29,7 @@ def shards_of(folders: Iterable[str | Path]) -> list[tuple[Path, Shard]]:
 def dataset_files(folder: str | Path) -> Iterator[tuple[str, pa.Table]]:
     """Each file's split and rows."""
     return ((name.partition("-")[0], read_stream(folder, name)) for name in list_files(folder))
+
+
+def rows_with(table: pa.Table, column: str, values: Collection[str]) -> pa.Table:
+    return table.filter(pc.is_in(table[column], pa.array(values, pa.string())))

@@ -11,9 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from vectorark.fonts.limits import MAX_FONT_BYTES, is_font
-from vectorark.lineage.find import find_rows, keys_of
+from vectorark.lineage.builds import CURATED, NORMALISED
+from vectorark.lineage.find import find_rows, keys_of, name_of
 from vectorark.lineage.holders import checkpoints
-from vectorark.lineage.reading import read_stream
+from vectorark.lineage.reading import read_stream, rows_with
 from vectorark.model.record import read_trained
 from vectorark.pipeline.curate import signature_of
 from vectorark.pipeline.fingerprint import fingerprint
@@ -31,7 +32,6 @@ from vectorark.tables.history import versions_of
 from vectorark.tables.purge import stored_tables
 from vectorark.tables.store import Store
 
-_NORMALISED, _CURATED = "data/normalised", "data/curated"
 PICTURES = pa.schema({"sha256": pa.string(), "signature": pa.string(), "fingerprint": pa.binary()})
 _GLYPH = re.compile(r"(/\d+)?(/U\+[0-9A-F]+\.svg)?$")  # what follows a font's own path
 _LISTED = 10  # rows of an ambiguous name
@@ -48,7 +48,7 @@ def named(ledger: pa.Table, settings: Settings, query: str, here: Path) -> list[
     if is_font(query) and len(fonts) <= 1 and all(is_font(path) for _, path in fonts):
         return [Takedown(sha256=sha256) for sha256 in sorted(hashes | _glyphs_in(here / query, ledger))]
     if len(hashes) > 1:
-        listing = ("{id} ({source}: {path})".format(**row) for row in rows[:_LISTED])
+        listing = map(name_of, rows[:_LISTED])
         raise BuildError(
             "\n  ".join([f"{query!r} names {len(hashes):,} different files; give ids or hashes", *listing])
         )
@@ -76,7 +76,7 @@ def read_pictures(store: Store, is_built: bool) -> pa.Table:
     A file that was edited since has other bytes there. A drawing that curate never saw has no signature.
     """
     described, drawn = [PICTURES.empty_table()], []
-    present = [*_shards(_CURATED), *_shards(_NORMALISED)] if is_built else []
+    present = [*_shards(CURATED), *_shards(NORMALISED)] if is_built else []
     for table in chain(present, _earlier(store)):
         if {*PICTURES.names} <= {*table.schema.names}:
             described.append(table.select(PICTURES.names).cast(PICTURES).filter(pc.field("fingerprint").is_valid()))
@@ -107,7 +107,7 @@ def with_copies(targets: Sequence[Takedown], listed: Sequence[Takedown], picture
 
 
 def _described(pictures: pa.Table, column: str, values: Sequence[str]) -> list[Takedown]:
-    rows = pictures.filter(pc.is_in(pictures[column], pa.array(values, pa.string()))).to_pylist()
+    rows = rows_with(pictures, column, values).to_pylist()
     return [Takedown(**row | {"fingerprint": row["fingerprint"].hex()}) for row in rows]
 
 
@@ -122,7 +122,7 @@ def _shards(folder: str | Path) -> Iterator[pa.Table]:
 def _earlier(store: Store) -> Iterator[pa.Table]:
     """What cannot be read here is passed over; the list of holders says so."""
     yield from (table for _, table in stored_tables(store))
-    for version in versions_of(_CURATED):
+    for version in versions_of(CURATED):
         with suppress(BuildError):
             yield from _shards(version.files) if version.files else ()
     for checkpoint in checkpoints():

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from vectorark.lineage.builds import DATASET, LEDGER, provenance_of, require_build
 from vectorark.lineage.find import find_rows, keys_of, origin, place_of
 from vectorark.lineage.holders import Holding, checkpoints_holding
-from vectorark.lineage.reading import read_stream
+from vectorark.lineage.reading import read_stream, rows_with
 from vectorark.pipeline.identity import split_of
 from vectorark.pipeline.provenance import Provenance
 from vectorark.tables.dataset import list_files, read_ledger
@@ -81,7 +81,7 @@ def _copies(ledger: pa.Table, ids: list[str]) -> dict[str, list[dict[str, str]]]
     matches = pc.struct_field(pc.extract_regex(rejected["detail"], _ID), "id")
     rows = rejected.select(["id", "source", "path", "reason"]).append_column("match", matches)
     copies = defaultdict(list)
-    for row in rows.filter(pc.is_in(matches, pa.array(ids))).to_pylist():
+    for row in rows_with(rows, "match", ids).to_pylist():
         copies[row.pop("match")].append(row)
     return copies
 

@@ -9,11 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
-
 from vectorark.lineage.builds import RETRAINING
 from vectorark.tables.errors import BuildError
-from vectorark.tables.guard import LOCK
+from vectorark.tables.history import LOCK, workspace
 from vectorark.tables.store import STATE
 
 FORMAT = 1
@@ -70,17 +68,19 @@ def last_record() -> dict[str, Any] | None:
 
 def pointer_text(output: Path, name: str) -> str:
     """A .dvc file for a copy of a stage's output, so that `dvc push`, `pull` and `gc` know of the copy."""
-    stages = YAML(typ="safe").load(LOCK)["stages"].values()
-    [entry] = [out for stage in stages for out in stage.get("outs", []) if out["path"] == str(output)]
+    [entry] = [out for out in _outputs() if out["path"] == str(output)]
     return "outs:\n- " + "\n  ".join(f"{key}: {value}" for key, value in (entry | {"path": name}).items()) + "\n"
 
 
 def built_files() -> list[Path]:
     """The lock file, and the outputs that DVC leaves to git: metrics, plots and quarantine lists."""
-    stages = YAML(typ="safe").load(LOCK)["stages"].values()
-    outputs = [out["path"] for stage in stages for out in stage.get("outs", [])]
+    outputs = [out["path"] for out in _outputs()]
     found = git("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", LOCK, *outputs)
     return [Path(name) for name in found.split("\0") if name]
+
+
+def _outputs() -> list[dict[str, Any]]:
+    return [out for stage in workspace().stages.values() for out in stage.get("outs", ())]
 
 
 def uncommitted(paths: Sequence[str]) -> list[str]:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from vectorark.lineage.builds import REPORT
+from vectorark.lineage.builds import CURATED, DATASET, NORMALISED, REPORT
 from vectorark.model.ancestry import curated_rows, pin_text, trained_on, unseen_ids
 from vectorark.model.extra import require_train_extra
 from vectorark.model.record import checkpoint_digest, read_record
@@ -90,7 +90,7 @@ def _rebuild(settings: Settings, last: Record | None, allow_shrink: bool) -> tup
 
 def _counts() -> Record:
     sources: Record = {}
-    for shard in read_manifest("data/normalised"):
+    for shard in read_manifest(NORMALISED):
         counts = sources.setdefault(shard.source, {"inputs": 0, "readable": 0})
         counts["inputs"] += shard.rows
         counts["readable"] += shard.kept
@@ -119,10 +119,10 @@ def _judge(settings: Settings, current: str | None) -> Record:
     from vectorark.retraining.comparison import sample_tiers, score_tiers
 
     models = {"candidate": CANDIDATE} | ({"incumbent": PROMOTED} if current else {})
-    test, rules, params = curated_rows(Path("data/curated"), "test"), settings.retrain, settings.evaluate
+    test, rules, params = curated_rows(Path(CURATED), "test"), settings.retrain, settings.evaluate
     unseen = unseen_ids(test, list(models.values()))
     most = params.max_rows and max(params.max_rows, rules.min_rows)
-    views = read_split("data/dataset", "test")
+    views = read_split(DATASET, "test")
     rows = items_of_views(views, sample_tiers(views, unseen, most, params.seed))
     scores = {role: score_tiers(folder, rows, settings) for role, folder in models.items()}
     candidate, against = checkpoint_digest(CANDIDATE), objections(scores["candidate"], scores.get("incumbent"), rules)

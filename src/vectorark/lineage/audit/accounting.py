@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from vectorark.lineage.builds import REPORT, row_outputs
-from vectorark.lineage.reading import read_stream, shards_of
+from vectorark.lineage.reading import read_stream, rows_with, shards_of
 from vectorark.pipeline.identity import split_of
 from vectorark.pipeline.provenance import Provenance
 from vectorark.pipeline.takedowns import TAKEDOWNS, read_takedowns
@@ -77,10 +77,8 @@ def report_faults(views: pa.Table, ledger: pa.Table) -> Iterator[str]:
 
 
 def takedown_faults(inputs: pa.Table, first: str) -> Iterator[str]:
-    listed = pa.array([entry.sha256 for entry in read_takedowns()], pa.string())
-    held = inputs.filter(
-        pc.and_(pc.is_in(inputs["sha256"], listed), pc.not_equal(inputs["stage"].fill_null(""), first))
-    )
+    listed = rows_with(inputs, "sha256", [entry.sha256 for entry in read_takedowns()])
+    held = listed.filter(pc.not_equal(listed["stage"].fill_null(""), first))
     yield from (f"{name} is in {TAKEDOWNS}, and the outputs still hold it; run `dvc repro`" for name in held["id"])
 
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from vectorark.lineage.builds import DATASET
-from vectorark.lineage.reading import dataset_files
+from vectorark.lineage.reading import dataset_files, rows_with
 from vectorark.pipeline.curate import signature_of
 from vectorark.pipeline.fingerprint import fingerprint
 from vectorark.pipeline.near import copies_among
@@ -41,7 +41,7 @@ def leaks_by_keys(views: pa.Table, inputs: pa.Table, benchmarks: Collection[str]
     places = pc.index_in(rows["id"], inputs["id"])
     for name in ("signature", "fingerprint"):
         rows = rows.append_column(name, inputs[name].take(places))
-    guards = inputs.filter(pc.is_in(inputs["source"], pa.array(benchmarks, pa.string())))
+    guards = rows_with(inputs, "source", benchmarks)
     guards = guards.append_column("split", pa.repeat("benchmark", len(guards))).select(rows.schema.names)
     rows = pa.concat_tables([rows, guards.filter(guards["fingerprint"].is_valid())])
     pairs = {*_equal(rows, "sha256"), *_near(rows.filter(rows["fingerprint"].is_valid()))}

@@ -19,7 +19,7 @@ import pyarrow.compute as pc
 from ruamel.yaml import YAML
 
 from vectorark.lineage.builds import DATASET, LEDGER, row_outputs
-from vectorark.lineage.reading import dataset_files, read_stream, shards_of
+from vectorark.lineage.reading import dataset_files, read_stream, rows_with, shards_of
 from vectorark.pipeline.provenance import PROVENANCE, Provenance
 from vectorark.rejection import Reason
 from vectorark.settings import load_settings
@@ -89,7 +89,7 @@ def _plant(twin: Path, folders: list[str], ids: Collection[str]) -> None:
     store = Store(twin / STATE / "store" / LAYOUT)
     with store.locked():
         for folder in folders:
-            tables = [_only(read_stream(folder, shard.name), ids) for _, shard in shards_of([folder])]
+            tables = [rows_with(read_stream(folder, shard.name), "id", ids) for _, shard in shards_of([folder])]
             rows = [tuple(row.values()) for table in tables for row in table.to_pylist()]
             payload = list(tables[0].schema)[len(IDENTITY + VERDICT) :] if tables else []
             shards = [put_shard(store, run, payload) for run in cut(rows, _SHARD_ROWS, itemgetter(0))]
@@ -112,7 +112,7 @@ def _contents(top: Path, folders: list[str], ids: Collection[str]) -> dict[str, 
     """By id, and by output and column in the stages' order, a hash of the row's values."""
     contents: dict[str, dict[str, str]] = defaultdict(dict)
     for output, tables in _tables(top, folders):
-        rows = (row for table in tables for row in _only(table, ids).to_pylist())
+        rows = (row for table in tables for row in rows_with(table, "id", ids).to_pylist())
         for name, own in groupby(sorted(rows, key=itemgetter("id")), itemgetter("id")):
             views = list(own)
             contents[name] |= {f"{key} in {output}": _hash([view.get(key) for view in views]) for key in views[0]}
@@ -125,10 +125,6 @@ def _tables(top: Path, folders: list[str]) -> Iterator[tuple[str, Iterable[pa.Ta
     yield LEDGER, [read_ledger(top / LEDGER)]
     files = dataset_files(top / DATASET)
     yield DATASET, (table.append_column("split", pa.repeat(split, len(table))) for split, table in files)
-
-
-def _only(table: pa.Table, ids: Collection[str]) -> pa.Table:
-    return table.filter(pc.is_in(table["id"], pa.array(ids, pa.string())))
 
 
 def _hash(values: list[Any]) -> str:
