@@ -12,8 +12,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 from corpora import read_corpus
+from recovery import shifted
 from tqdm import tqdm
 
+from vectorark.evaluation.inputs import DAMAGED_SIZE, damaged
 from vectorark.inference.choice import costs, pixel_error
 from vectorark.inference.options import RULES, Rule
 from vectorark.inference.placing import place
@@ -21,7 +23,7 @@ from vectorark.metrics.dino import dino_features, dino_similarity
 from vectorark.metrics.fidelity import mse, ssim
 from vectorark.metrics.scores import picture_of
 from vectorark.model.grammar import closed
-from vectorark.polygon.polygonise import DEFAULT_TOLERANCE, polygonise
+from vectorark.polygon.polygonise import polygonise
 from vectorark.polygon.rounded import count_primitives, write_rounded
 from vectorark.polygon.text import count_tokens, parse_polygons, write_polygons
 from vectorark.raster.framing import frame_image
@@ -62,14 +64,8 @@ def faulty(text, rng):
     return closed(text[: int(len(text) * rng.uniform(0.6, 1))]) if rng.random() < 0.25 else text
 
 
-def shifted(shape, offset):
-    return write_polygons(moved(parse_polygons(shape), affine.translation(*offset)))
-
-
-def damaged(clean):
-    small = cv2.GaussianBlur(cv2.resize(clean, (256, 256), interpolation=cv2.INTER_AREA), (0, 0), 1)
-    jpeg = cv2.imencode(".jpg", small[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 70])[1]
-    return cv2.imdecode(jpeg, cv2.IMREAD_COLOR_RGB)
+def shrunk(clean):
+    return cv2.resize(clean, (DAMAGED_SIZE, DAMAGED_SIZE), interpolation=cv2.INTER_AREA)
 
 
 def measure(rgb, clean, truth, texts, segments):
@@ -94,11 +90,11 @@ def measure_files(files, samples):
     for _, data in tqdm(files):
         try:
             drawing = framed(normalise(data))
-            text = polygonise(drawing, DEFAULT_TOLERANCE).text
+            text = polygonise(drawing).text
             clean = picture_of(write_svg(drawing))
             if count_tokens(text) <= MAX_TOKENS:
                 truth, segments = dino_features([clean])[0], count_primitives(parse_polygons(text)) + 4  # the page's
-                inputs = [(rgb, [faulty(text, rng) for _ in range(samples)]) for rgb in (clean, damaged(clean))]
+                inputs = [(rgb, [faulty(text, rng) for _ in range(samples)]) for rgb in (clean, damaged(shrunk(clean)))]
                 table.append([list(measure(rgb, clean, truth, texts, segments)) for rgb, texts in inputs])
         except Rejected:
             continue

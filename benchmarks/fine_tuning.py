@@ -5,13 +5,11 @@ python benchmarks/fine_tuning.py CORPUS.zip PROJECT [--steps 24]
 
 import argparse
 import subprocess
-import sys
 from pathlib import Path
 
 from PIL import Image, ImageDraw
+from projects import BIN, create
 from ruamel.yaml import YAML
-
-BIN = Path(sys.executable).parent
 
 
 def main():
@@ -21,7 +19,7 @@ def main():
     parser.add_argument("--steps", type=int, default=24)
     arguments = parser.parse_args()
     project, yaml = arguments.project, YAML()
-    subprocess.run([BIN / "vectorark", "init", project, "--source", arguments.corpus], check=True)
+    create(project, arguments.corpus)
     params = yaml.load(project / "params.yaml")
     params["curate"]["max_tokens"] = 200
     params["train"].update(recipe="smolvlm-256m", steps=arguments.steps, batch_size=2, warmup=0.2)

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from corpora import read_corpus
 from PIL import Image, ImageDraw
-from vectorize import SYSTEMS, damaged, drawn
+from vectorize import SYSTEMS, drawn
 
+from vectorark.evaluation.inputs import input_of
 from vectorark.metrics.elements import Elements
 
 NAMES = "1f98a", "1f680", "1f4c5"
@@ -20,7 +21,7 @@ def main():
     files = {Path(name).stem: svg for name, svg in read_corpus(Path(sys.argv[1]))}
     sheet = Image.new("RGB", (3 * CELL, len(NAMES) * (CELL + CAPTION)), "white")
     for row, name in enumerate(NAMES):
-        image = damaged(files[name])
+        image = input_of(files[name], "damaged")
         cells = [(Image.fromarray(image).resize((2 * CELL,) * 2, Image.Resampling.NEAREST), "input, enlarged")]
         for system in "vtracer", "vectorark":
             svg = SYSTEMS[system](image).encode()

@@ -7,25 +7,21 @@ writes each degraded test outline, once from its own image and once from another
 """
 
 import argparse
-import itertools
 import subprocess
-import sys
 import time
 import zipfile
 from pathlib import Path
 
 import numpy as np
+from projects import BIN, create
 from ruamel.yaml import YAML
-from scipy.spatial import KDTree
 
+import vectorark
+from vectorark.metrics.chamfer import Contours
 from vectorark.model.decode import decode
 from vectorark.model.params import DecodeParams
 from vectorark.model.vectorizer import Vectorizer
-from vectorark.polygon.rounded import to_geometry
-from vectorark.polygon.text import parse_polygons
-from vectorark.svg.geometry.flatten import flatten
 from vectorark.tables.dataset import read_split
-from vectorark.tracing.corners import evenly
 
 COLOURS = "#d22", "#2a3", "#24c"
 
@@ -51,19 +47,14 @@ def make_project(project, drawings):
     with zipfile.ZipFile(source, "w") as archive:
         for index in range(drawings):
             archive.writestr(f"{index}.svg", drawing(rng))
-    subprocess.run([Path(sys.executable).with_name("vectorark"), "init", project, "--source", source], check=True)
+    create(project, source)
 
 
-def points_of(text):
-    points, starts = flatten(to_geometry(parse_polygons(text)), 0.05)
-    rows = np.column_stack([points, np.zeros(len(points))])
-    return np.concatenate([evenly(rows[a:b], 0.5)[:, :2] for a, b in itertools.pairwise(starts)])
-
-
-def chamfer(a, b):
-    """The mean of the two mean distances from one drawing's contours to the other's, in frame units."""
-    a, b = points_of(a), points_of(b)
-    return (KDTree(a).query(b)[0].mean() + KDTree(b).query(a)[0].mean()) / 2
+def chamfer(*texts):
+    """In frame units. The page is three frames wide, so that a contour that strays from the frame still counts."""
+    svgs = (vectorark.from_polygons(text).replace("0 0 128 128", "-128 -128 384 384") for text in texts)
+    a, b = (Contours(svg.encode()) for svg in svgs)
+    return 3 * a.distance(b)
 
 
 def score(project, most=400):
@@ -98,7 +89,7 @@ def main():
     params["train"].update(steps=arguments.steps, batch_size=16, hidden_size=96, layers=2, learning_rate=0.002)
     params["train"].update(threads=arguments.threads, validate_every=500, validation_rows=256)
     yaml.dump(params, project / "params.yaml")
-    subprocess.run([Path(sys.executable).with_name("dvc"), "repro", "train"], cwd=project, check=True)
+    subprocess.run([BIN / "dvc", "repro", "train"], cwd=project, check=True)
     score(project)
     print(f"{(time.monotonic() - started) / 60:.1f} minutes in all")
 

@@ -8,18 +8,17 @@ PROJECT is built already; `scale.py --keep` leaves a large one. `diff` is timed 
 import argparse
 import os
 import subprocess
-import sys
 import time
 from pathlib import Path
 
-from vectorark.tables.dataset import read_ledger
+from projects import BIN
 
-VECTORARK = Path(sys.executable).with_name("vectorark")
+from vectorark.tables.dataset import read_ledger
 
 
 def timed(project: Path, *arguments: str) -> None:
     begun = time.monotonic()
-    process = subprocess.Popen([VECTORARK, *arguments], cwd=project, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen([BIN / "vectorark", *arguments], cwd=project, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     figures = f"{time.monotonic() - begun:7.2f} s, {usage.ru_utime + usage.ru_stime:7.2f} s of CPU"
     print(f"{figures}, {usage.ru_maxrss / 1024:6,.0f} MB, exit {os.waitstatus_to_exitcode(status)}:", *arguments)

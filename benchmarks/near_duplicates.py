@@ -24,7 +24,7 @@ from PIL import Image, ImageDraw
 from vectorark.pipeline.curate import signature_of
 from vectorark.pipeline.fingerprint import fingerprint
 from vectorark.pipeline.near import near_pairs
-from vectorark.polygon.polygonise import DEFAULT_TOLERANCE, polygonise
+from vectorark.polygon.polygonise import polygonise
 from vectorark.polygon.rounded import write_rounded
 from vectorark.polygon.text import parse_polygons
 from vectorark.rejection import Rejected
@@ -63,7 +63,7 @@ def through_picosvg(data, drawing, generator):
 
 
 def refitted(data, drawing, generator):
-    return write_rounded(parse_polygons(polygonise(drawing, DEFAULT_TOLERANCE).text), drawing.paints)
+    return write_rounded(parse_polygons(polygonise(drawing).text), drawing.paints)
 
 
 def displaced(drawing, offsets):
@@ -130,7 +130,7 @@ def plant(files, change, count):
 
 def is_duplicate(*drawings):
     with suppress(Rejected):
-        return len({signature_of(polygonise(one, DEFAULT_TOLERANCE).text, one.paints) for one in drawings}) == 1
+        return len({signature_of(polygonise(one).text, one.paints) for one in drawings}) == 1
     return False
 
 

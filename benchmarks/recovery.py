@@ -13,30 +13,27 @@ import cv2
 import numpy as np
 from corpora import read_corpus
 
+from vectorark.evaluation.inputs import input_of
 from vectorark.metrics.fidelity import mse, ssim
 from vectorark.metrics.protocols import OURS
 from vectorark.metrics.scores import picture_of
 from vectorark.polygon.polygonise import polygonise
 from vectorark.polygon.rounded import write_rounded
 from vectorark.polygon.text import parse_polygons, write_polygons
+from vectorark.recover.candidate import moved
 from vectorark.recover.recovery import recover
 from vectorark.rejection import Rejected
+from vectorark.svg import affine
 from vectorark.svg.frame import framed
-from vectorark.svg.geometry.rasterise import over
 from vectorark.svg.normalise import normalise
 from vectorark.svg.reference import render_svg
 from vectorark.svg.write import write_svg
 
 
-def input_of(svg, kind):
-    rgba = render_svg(svg.encode(), 256 if kind == "damaged" else OURS.size)
+def rgba_of(svg, kind):
     if kind == "transparent":
-        return rgba
-    rgb = over(rgba, (255, 255, 255))
-    if kind == "damaged":
-        bgr = cv2.GaussianBlur(rgb[..., ::-1], (0, 0), 1)
-        rgb = cv2.imdecode(cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, 70])[1], cv2.IMREAD_COLOR)[..., ::-1]
-    return cv2.cvtColor(rgb, cv2.COLOR_RGB2RGBA)
+        return render_svg(svg.encode(), OURS.size)
+    return cv2.cvtColor(input_of(svg.encode(), "damaged" if kind == "damaged" else "clean"), cv2.COLOR_RGB2RGBA)
 
 
 def measure(data, kind, jitter):
@@ -45,10 +42,10 @@ def measure(data, kind, jitter):
     svg, lines = write_svg(drawing), polygonise(drawing).text.splitlines()
     if jitter:
         rng = np.random.default_rng(0)
-        lines = [moved(line, rng.normal(0, jitter, 2)) for line in lines]
+        lines = [shifted(line, rng.normal(0, jitter, 2)) for line in lines]
     true = picture_of(write_rounded(parse_polygons("\n".join(lines)), drawing.paints))
     random.Random(0).shuffle(lines)
-    polygons, rgba, reference = parse_polygons("\n".join(lines)), input_of(svg, kind), picture_of(svg)
+    polygons, rgba, reference = parse_polygons("\n".join(lines)), rgba_of(svg, kind), picture_of(svg)
     start = time.process_time()
     recovered = recover(polygons, rgba)
     seconds = time.process_time() - start
@@ -56,10 +53,8 @@ def measure(data, kind, jitter):
     return ssim(reference, picture), mse(reference, picture), ssim(reference, true), seconds
 
 
-def moved(line, offset):
-    polygons = parse_polygons(line)
-    polygons.vertices[:, :2] += offset
-    return write_polygons(polygons)
+def shifted(line, offset):
+    return write_polygons(moved(parse_polygons(line), affine.translation(*offset)))
 
 
 def report(corpus, arguments):

@@ -13,18 +13,13 @@ from corpora import read_corpus
 
 import vectorark
 from vectorark.metrics.fidelity import mse, ssim
+from vectorark.metrics.protocols import OURS
+from vectorark.metrics.rasters import drawn
+from vectorark.metrics.scores import picture_of
 from vectorark.pipeline.curate import TIERS
 from vectorark.polygon.polygonise import polygonise
 from vectorark.polygon.text import count_tokens
 from vectorark.polygon.tolerance import DEFAULT_TOLERANCE
-from vectorark.svg.geometry.rasterise import over
-from vectorark.svg.reference import render_svg
-
-SIZE = 448
-
-
-def on_white(data):
-    return over(render_svg(data, SIZE), (255, 255, 255))
 
 
 def measure(data, tolerance, original):
@@ -35,7 +30,7 @@ def measure(data, tolerance, original):
     except vectorark.Rejected:
         white = np.full_like(original, 255)
         return np.nan, np.nan, ssim(original, white), mse(original, white), True
-    rounded = on_white(vectorark.from_polygons(fit.text, drawing).encode())
+    rounded = picture_of(vectorark.from_polygons(fit.text, drawing))
     return count_tokens(fit.text), fit.primitives, ssim(original, rounded), mse(original, rounded), False
 
 
@@ -58,7 +53,7 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     rows = defaultdict(list)
     for name, data in read_corpus(arguments.corpus, arguments.rows):
-        original = on_white(data)
+        original = drawn(data, OURS)
         for tolerance in arguments.tolerances:
             rows[tolerance, name.partition("/")[0] if "/" in name else "all"].append(measure(data, tolerance, original))
     print("tolerance tier files failed tokens primitives ssim mse")

@@ -6,42 +6,30 @@ A corpus's top folders are its tiers. Every result is scored against the origina
 """
 
 import argparse
-import io
 import time
 from collections import defaultdict
 from pathlib import Path
 
-import cairosvg
 import cv2
 import numpy as np
 from corpora import read_corpus
 from PIL import Image
 
 import vectorark
+from vectorark.evaluation.inputs import input_of
+from vectorark.metrics import rasters
 from vectorark.metrics.elements import Elements
 from vectorark.metrics.fidelity import mse, ssim
+from vectorark.metrics.protocols import OURS
 from vectorark.raster.trace import vtracer_svg
-from vectorark.svg.geometry.rasterise import over
-from vectorark.svg.reference import render_svg
 
-
-def drawn(svg, size=448):
-    return over(render_svg(svg, size), (255, 255, 255))
-
-
-def damaged(svg):
-    jpeg = io.BytesIO()
-    Image.fromarray(cv2.GaussianBlur(drawn(svg, 256), (0, 0), 1)).save(jpeg, "JPEG", quality=70)
-    return np.array(Image.open(jpeg))
-
-
-def by_cairo(svg):
-    png = cairosvg.svg2png(svg, output_width=448, output_height=448, background_color="white")
-    return np.array(Image.open(io.BytesIO(png)).convert("RGB"))
-
-
-INPUTS = {"clean": drawn, "damaged": damaged, "cairo": by_cairo}
+INPUTS = "clean", "damaged", "cairo"
+WARM_UP = b'<svg viewBox="0 0 4 4"><circle cx="2" cy="2" r="1"/><path d="M2 2h2v2"/></svg>'
 SYSTEMS = {"vectorark": vectorark.vectorize, "vtracer": vtracer_svg}
+
+
+def drawn(svg, size=OURS.size):
+    return rasters.drawn(svg, OURS._replace(size=size))
 
 
 def measure(system, image, original):
@@ -67,13 +55,13 @@ def main():
     parser.add_argument("--inputs", nargs="+", choices=INPUTS, default=list(INPUTS))
     parser.add_argument("--sheets", type=Path)
     arguments = parser.parse_args()
-    vectorark.vectorize(damaged(b'<svg viewBox="0 0 4 4"><circle cx="2" cy="2" r="1"/><path d="M2 2h2v2"/></svg>'))
+    vectorark.vectorize(input_of(WARM_UP, "damaged"))
     rows = defaultdict(list)
     for corpus in arguments.corpora:
         for name, svg in read_corpus(corpus, arguments.files):
             try:
                 original, artist = drawn(svg), Elements(svg).segments()
-                images = {kind: INPUTS[kind](svg) for kind in arguments.inputs}
+                images = {kind: input_of(svg, kind) for kind in arguments.inputs}
             except (vectorark.Rejected, ValueError):
                 print(f"{name} cannot be drawn")
                 continue
