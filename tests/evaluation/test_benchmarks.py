@@ -1,7 +1,10 @@
+import pyarrow as pa
 import pytest
 
-from vectorark.evaluation.benchmarks import _chosen, named_tier
+from vectorark.evaluation.benchmarks import _allowed, _chosen, named_tier
 from vectorark.evaluation.params import EvalParams
+from vectorark.pipeline.near import FINGERPRINT_BYTES
+from vectorark.pipeline.takedowns import TAKEDOWNS, Takedown, add_takedowns
 from vectorark.settings import load_settings
 from vectorark.tables.errors import BuildError
 
@@ -18,6 +21,15 @@ from vectorark.tables.errors import BuildError
 )
 def test_a_path_names_its_tier(path, tier):
     assert named_tier(path, ["easy", "hard", "very hard"]) == tier
+
+
+def test_a_copy_of_a_drawing_that_was_taken_down_is_left_out_though_it_has_no_polygons(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    TAKEDOWNS.touch()
+    gone, near, far = (bytes([level]) * FINGERPRINT_BYTES for level in (9, 10, 200))
+    add_takedowns([Takedown(sha256="0" * 64, fingerprint=gone.hex()), Takedown(sha256="1" * 64)])
+    rows = {"id": ["near", "far", "unread"], "signature": pa.nulls(3, pa.string()), "fingerprint": [near, far, None]}
+    assert _allowed(pa.table(rows))["id"].to_pylist() == ["far", "unread"]
 
 
 def test_a_sample_is_seeded_and_stays_put_as_its_benchmark_grows():

@@ -11,6 +11,7 @@ from vectorark.evaluation import steps
 from vectorark.evaluation.benchmarks import Item
 from vectorark.evaluation.params import EvalParams
 from vectorark.evaluation.results import score_items
+from vectorark.evaluation.systems import Given
 from vectorark.metrics.dino import dino_features, dino_similarity
 from vectorark.metrics.lpips import lpips
 from vectorark.metrics.protocols import PROTOCOLS
@@ -23,9 +24,10 @@ from vectorark.pipeline.stage import Stage
 from vectorark.polygon.text import count_tokens
 from vectorark.raster.outline import draw_outline, encode_png
 from vectorark.raster.params import ViewParams
+from vectorark.retraining.comparison import score_tiers
 from vectorark.settings import Settings
 from vectorark.svg.frame import framed
-from vectorark.tables import task
+from vectorark.tables import shards, task
 from vectorark.tables.purge import purge, stored_tables
 from vectorark.tables.store import Store
 
@@ -144,6 +146,20 @@ def test_only_new_rows_are_worked_on_and_a_takedown_finds_all_of_a_row(score, st
     assert (score(items, **settings), len(done)) == (both, 7)
     purge(stage.store, [items[1].sha256])
     assert {name for _, table in stored_tables(stage.store) for name in table["id"].to_pylist()} == {"known"}
+
+
+def test_retraining_scores_a_failure_whatever_the_protocol(checkpoint, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    evaluate = EvalParams(protocol="omnisvg", max_new_tokens=3, temperature=0)
+    settings = Settings(sources={"s": {"path": ".", "licence": "MIT"}}, evaluate=evaluate)
+    easy = score_tiers(checkpoint, [item("known", KNOWN)], settings)["easy"]
+    assert (easy["failed"], easy["mse"]) == (1, pytest.approx(96 * 32 / 128**2 * 2 / 3))
+
+
+def test_large_rows_are_cut_into_small_shards(stage, monkeypatch):
+    monkeypatch.setattr(shards, "MAX_SHARD_BYTES", 100)
+    work = [(item(name, KNOWN), Given(bytes(100))) for name in "abc"]
+    assert [shard.rows for shard in steps._pack(stage, work, 16)] == [1, 1, 1]
 
 
 def test_the_baselines_need_no_torch():

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 
 from vectorark.evaluation.params import Benchmark, EvalParams
 from vectorark.model.ancestry import unseen_ids
+from vectorark.pipeline.near import copies_among
 from vectorark.pipeline.stage import Stage
 from vectorark.pipeline.takedowns import read_takedowns
 from vectorark.rejection import Reason
@@ -64,7 +65,7 @@ def of_source(
     """Every SVG counts, whether or not it converts: leaving out the awkward ones would flatter every system."""
     shards = [shard for shard in stage.read(curated) if shard.source == benchmark.source]
     svgs = pc.field("stage") != "ingest"
-    keys = _table(stage, shards, (*_KEYS, "tier"), svgs & (pc.field("reason") != str(Reason.TAKEN_DOWN)))
+    keys = _allowed(_table(stage, shards, (*_KEYS, "tier"), svgs & (pc.field("reason") != str(Reason.TAKEN_DOWN))))
     unseen = unseen_ids(keys, checkpoints)
     chosen = _chosen(unseen, params)
     tiers = {row["id"]: row["tier"] for row in _rows(keys, chosen)}
@@ -72,6 +73,18 @@ def of_source(
     originals = _table(stage, stage.read(f"{ingested}/{benchmark.source}"), (*IDENTITY, "original"), wanted)
     items = (_item(row, tiers[row["id"]], row["original"]) for row in originals.to_pylist())
     return Sample(_tiered(_in_order(items), benchmark), keys.num_rows, keys.num_rows - len(unseen))
+
+
+def _allowed(keys: pa.Table) -> pa.Table:
+    """Without the copies of drawings that were taken down. Curate looks for those only among the rows that it keeps."""
+    entries = [entry for entry in read_takedowns() if entry.fingerprint]
+    drawn = keys.filter(pc.field("fingerprint").is_valid())
+    if not (entries and drawn.num_rows):
+        return keys
+    signatures = pa.array([entry.signature for entry in entries], pa.string())
+    fingerprints = [bytes.fromhex(entry.fingerprint or "") for entry in entries]
+    copies = copies_among(drawn, pa.table({"signature": signatures, "fingerprint": fingerprints})) >= 0
+    return keys.filter(pc.invert(pc.is_in(keys["id"], drawn["id"].filter(copies))))
 
 
 def _tiered(items: list[Item], benchmark: Benchmark) -> list[Item]:

@@ -62,9 +62,13 @@ def _pack(stage: Stage, work: Sequence[tuple[Item, Any]], mean: int) -> Iterator
     payload: list[pa.Field] = list(arrow_type(type(work[0][1])))
     for _, of_source in groupby(work, lambda pair: pair[0].source):
         groups = (list(pairs) for _, pairs in groupby(of_source, lambda pair: pair[0].id))
-        for run in cut(groups, max(mean, 2), lambda pairs: pairs[0][0].id):
+        for run in cut(groups, max(mean, 2), lambda pairs: pairs[0][0].id, _size):
             rows = [(*item[: len(IDENTITY)], *[None] * len(VERDICT), *row) for pairs in run for item, row in pairs]
             yield put_shard(stage.store, rows, payload)
+
+
+def _size(pairs: Sequence[tuple[Item, Any]]) -> int:
+    return sum(len(value) for _, row in pairs for value in row if isinstance(value, bytes | str))
 
 
 def has_gpu() -> bool:

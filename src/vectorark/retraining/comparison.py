@@ -30,9 +30,9 @@ def sample_tiers(views: pa.Table, ids: set[str], most: int | None, seed: int) ->
 
 
 def score_tiers(checkpoint: Path, items: Sequence[Item], settings: Settings) -> dict[str, Any]:
-    """The model alone, on the test benchmark's first input."""
+    """The model alone, on the test benchmark's first input. Our protocol scores every row, failed or not."""
     stage = Stage("evaluate", settings, Store.of_project())
-    params = settings.evaluate.model_copy(update={"systems": ("model",), "learned": False})
+    params = settings.evaluate.model_copy(update={"systems": ("model",), "learned": False, "protocol": "ours"})
     inputs = params.benchmarks.get(TEST, Benchmark()).inputs[:1]
     with stage.store.locked():
         blocks = score_items(stage, params, checkpoint, items, inputs)
