@@ -1,5 +1,9 @@
+import hashlib
+import json
+
 import pytest
 
+from vectorark.scoring.listing import list_images
 from vectorark.scoring.matching import match_folders
 
 
@@ -28,6 +32,12 @@ def matched(folder, references, predictions, inside="p"):
 )
 def test_files_meet_by_stem_and_then_by_folder(tmp_path, references, predictions, expected):
     assert matched(tmp_path, references, predictions) == expected
+
+
+def test_images_are_listed_before_any_other_stage_has_run(tmp_path):
+    (tmp_path / "a.PNG").touch()
+    list_images(tmp_path, listing := tmp_path / ".vectorark/images/own.json")
+    assert json.loads(listing.read_text()) == {"a.PNG": hashlib.sha256().hexdigest()}
 
 
 def test_predictions_inside_the_references_folder_are_not_references(tmp_path):

@@ -17,18 +17,20 @@ MARGIN = 0.25  # a contour this near the page's edge is a backdrop's
 class Contours:
     """Evenly spaced points on every painted shape's contours, with the page centred in the frame. Raises `Rejected`.
 
-    A stroke counts by its centre line. A page with no contour counts as one point in its middle.
+    A stroke counts by its centre line. A page with no contour counts as one point in its middle. Only what lies on the
+    page of the `reference` counts: a system that was shown it letterboxed draws its backdrop as a shape.
     """
 
-    def __init__(self, svg: bytes) -> None:
+    def __init__(self, svg: bytes, reference: "Contours | None" = None) -> None:
         scene = read_scene(svg)
         x, y, width, height = scene.page.view_box
         unit = FRAME / max(width, height)
         points, reach = np.empty((0, 2)), np.array([width, height]) * unit / 2 - MARGIN
+        self._half_page: Array = np.minimum(reach, reference._half_page) if reference else reach
         if scene.layers:
             centred = affine.scaling(unit, -(x + width / 2) * unit, -(y + height / 2) * unit)
             geometry = concatenate([layer.geometry for layer in scene.layers]).transformed(centred)
-            points = _along(*_within(*_chords(*flatten(geometry, SPACING / 4)), reach))
+            points = _along(*_within(*_chords(*flatten(geometry, SPACING / 4)), self._half_page))
         self._points = points if len(points) else np.zeros((1, 2))
         self._tree = KDTree(self._points, leafsize=64, balanced_tree=False)
 

@@ -13,6 +13,7 @@ from vectorark.metrics.readability import Readability, readability
 from vectorark.metrics.scores import Score, score_failure, score_picture
 from vectorark.polygon.text import count_tokens
 from vectorark.rejection import Rejected
+from vectorark.svg.read.encoding import to_utf8
 
 
 class Reference(NamedTuple):
@@ -29,9 +30,10 @@ def measure(reference: Reference, svg: bytes, protocol: Protocol) -> Measured:
     """Raises `Rejected` if the SVG cannot be drawn."""
     picture = drawn(svg, protocol)
     score = score_picture(unpacked(reference.png), picture, protocol)
-    score = score._replace(readability=readability(svg), tokens=count_tokens(svg.decode(errors="replace")))
+    score = score._replace(readability=readability(svg), tokens=count_tokens(to_utf8(svg).decode(errors="replace")))
     with suppress(Rejected):  # a renderer can draw more than can be read as contours
-        score = score._replace(chamfer=_contours(reference.svg).distance(Contours(svg)) if reference.svg else None)
+        if truth := reference.svg and _contours(reference.svg):
+            score = score._replace(chamfer=truth.distance(Contours(svg, truth)))
     return Measured(packed(picture), score)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 
 from vectorark.kernels import Array
 from vectorark.metrics.protocols import Protocol
@@ -39,9 +39,19 @@ def load_cairosvg() -> Any:
 
 
 def letterboxed(rgba: Array, protocol: Protocol) -> Array:
-    """Placed as `drawn` places an SVG of the same shape."""
-    image, size = Image.fromarray(over(np.ascontiguousarray(rgba), (255, 255, 255))), protocol.size
-    return np.array(ImageOps.pad(image, (size, size), Image.Resampling.LANCZOS, "white"))
+    """Placed as `drawn` places an SVG of the same shape, which is seldom on whole pixels."""
+    rgb, size = over(np.ascontiguousarray(rgba), (255, 255, 255)), protocol.size
+    sides = np.array(rgb.shape[1::-1])
+    blank, step = size * (1 - sides / sides.max()) / 2, sides.max() / size
+    first = np.floor(blank).astype(int)  # across and down, the first pixel that the image touches
+    beyond = (blank - first) * step  # the part of it that the image leaves bare, in the image's pixels
+    x, y = margins = np.ceil(beyond).astype(int)
+    padded = Image.fromarray(cv2.copyMakeBorder(rgb, y, y, x, x, cv2.BORDER_REPLICATE))
+    box = np.concatenate([margins - beyond, margins + sides + beyond]).tolist()
+    resized = np.asarray(padded.resize((size - 2 * first).tolist(), Image.Resampling.LANCZOS, box))
+    page, edges = np.pad(resized, ((first[1],) * 2, (first[0],) * 2, (0, 0))), np.arange(size + 1)
+    across, down = (np.diff(edges.clip(bare, size - bare)) for bare in blank)
+    return (255 - (255 - page) * np.outer(down, across)[..., None]).round().astype(np.uint8)
 
 
 def packed(rgb: Array) -> bytes:

@@ -16,4 +16,5 @@ def list_images(folder: Path, listing: Path) -> None:
     for file in files:
         if (folder / file).stat().st_size > MAX_IMAGE_BYTES:
             raise BuildError(f"evaluate.images: {folder / file} is over {MAX_IMAGE_BYTES // 2**20} MiB")
+    listing.parent.mkdir(parents=True, exist_ok=True)
     listing.write_text(json.dumps({file.as_posix(): file_digest(folder / file) for file in files}, indent=1) + "\n")

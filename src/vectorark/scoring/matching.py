@@ -1,6 +1,6 @@
 """Pair each reference with its prediction, by file stem."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -28,17 +28,19 @@ def match_folders(references: Path, predictions: Path) -> list[Pair]:
     wanted = files_in(references, SVGS, predictions) or files_in(references, IMAGES, predictions)
     if not wanted:
         raise ValueError(f"{references} holds no {', '.join(SVGS + IMAGES)} file")
-    offered, stems = defaultdict(list), Counter(name.stem for name in wanted)
+    offered, homes = defaultdict(list), defaultdict(list)
+    for name in wanted:
+        homes[name.stem].append(name.parent)
     for name in files_in(predictions, SVGS, references):
         offered[name.stem].append(name)
     pairs = []
     for name in wanted:
         found = offered[name.stem]
-        if len(found) > 1 or stems[name.stem] > 1:
-            folders = {other.parent for other in wanted if other.stem == name.stem}
+        if len(found) > 1 or len(homes[name.stem]) > 1:
+            folders = set(homes[name.stem])
             in_place = [each for each in found if each.parent == name.parent]
             stray = any(each.parent not in folders for each in found)
-            if len(in_place) > 1 or (stray and not in_place) or (found and len(folders) < stems[name.stem]):
+            if len(in_place) > 1 or (stray and not in_place) or (found and len(folders) < len(homes[name.stem])):
                 raise ValueError(f"several files are called {name.stem}; give predictions their references' folders")
             found = in_place
         tier = name.parts[0] if len(name.parts) > 1 else None
