@@ -3,6 +3,8 @@ import pytest
 
 from vectorark.evaluation.benchmarks import _allowed, _chosen, named_tier
 from vectorark.evaluation.params import EvalParams
+from vectorark.evaluation.stage import _require_tools
+from vectorark.metrics import dino
 from vectorark.pipeline.near import FINGERPRINT_BYTES
 from vectorark.pipeline.takedowns import TAKEDOWNS, Takedown, add_takedowns
 from vectorark.settings import load_settings
@@ -30,6 +32,16 @@ def test_a_copy_of_a_drawing_that_was_taken_down_is_left_out_though_it_has_no_po
     add_takedowns([Takedown(sha256="0" * 64, fingerprint=gone.hex()), Takedown(sha256="1" * 64)])
     rows = {"id": ["near", "far", "unread"], "signature": pa.nulls(3, pa.string()), "fingerprint": [near, far, None]}
     assert _allowed(pa.table(rows))["id"].to_pylist() == ["far", "unread"]
+
+
+def test_a_rule_that_needs_dino_asks_for_it_before_any_work(monkeypatch):
+    def absent(name):
+        raise BuildError(f"no {name}")
+
+    monkeypatch.setattr(dino, "_load", absent)
+    _require_tools(EvalParams(learned=False))
+    with pytest.raises(BuildError, match="dinov2"):
+        _require_tools(EvalParams(learned=False, choose="dino"))
 
 
 def test_a_sample_is_seeded_and_stays_put_as_its_benchmark_grows():

@@ -22,6 +22,7 @@ def error(page, body, kind, protocol=OURS):
     [
         ('viewBox="0 0 24 24" width="90" height="40"', DISC),
         ('viewBox="0 0 24 12"', DISC),
+        ('viewBox="0 0 24 12" style="background: rgb(0 128 128 / 50%)"', DISC),
         ('viewBox="0 0 24 12" preserveAspectRatio="none"', DISC),
         ('viewBox="0 0 24 24"', f"<style>svg {{--ink: teal}} circle {{fill: var(--ink)}}</style>{DISC}"),
     ],

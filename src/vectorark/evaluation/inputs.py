@@ -7,15 +7,12 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from vectorark.evaluation.cairo import CAIRO, by_cairo
 from vectorark.kernels import Array
 from vectorark.metrics.elements import Elements
 from vectorark.metrics.protocols import OURS, Protocol
 from vectorark.metrics.rasters import drawn, letterboxed, packed
 from vectorark.raster.images import read_image
-from vectorark.rejection import Reason, Rejected
-from vectorark.svg.compare import differing_pixels
-from vectorark.svg.read.document import SVG
-from vectorark.svg.reference import renderable
 
 REAL = "real"  # the input of a benchmark of images
 DAMAGED_SIZE, DAMAGED_BLUR, DAMAGED_QUALITY = 256, 1.0, 70
@@ -23,8 +20,6 @@ WARP_KNOTS = 6  # across the page
 WARP_SHIFT = 0.005  # σ at a knot, in the page's side
 WARP_TINT = 6  # σ at a knot, in levels of 255
 WARP_BLUR = 0.7
-MISDRAWN = 0.005  # the share of the pixels that may differ by more than anti-aliasing
-_CAIRO = OURS._replace(renderer="cairosvg")
 
 
 class Asked(NamedTuple):
@@ -50,23 +45,9 @@ def case_row(row: Asked, protocol: Protocol) -> Case:
 def input_of(svg: bytes, kind: str, seed: int = 0, renderer: str = OURS.renderer) -> Array:
     """`renderer` is the reference's. The two differ on whole shapes in some files, and no system could undo that."""
     picture = drawn(svg, OURS._replace(renderer=renderer, size=DAMAGED_SIZE if kind == "damaged" else OURS.size))
-    if kind == "cairo" and renderer != _CAIRO.renderer:
-        return _by_cairo(svg, picture)
+    if kind == "cairo" and renderer != CAIRO.renderer:
+        return by_cairo(svg, picture)
     return damaged(picture) if kind == "damaged" else warped(picture, seed) if kind == "warped" else picture
-
-
-def _by_cairo(svg: bytes, reference: Array) -> Array:
-    """CairoSVG reads little CSS, and would fit the view box to the square, whatever the page's shape."""
-    document, (width, height) = renderable(svg)
-    side = max(width, height)
-    page = f'<svg x="{(side - width) / 2}" y="{(side - height) / 2}" width="{width}" height="{height}">'
-    square = f'<svg xmlns="{SVG}" viewBox="0 0 {side} {side}">{page}{document.to_text(bitmaps=True)}</svg></svg>'
-    picture = drawn(square.encode(), _CAIRO)
-    if (
-        share := differing_pixels(*(cv2.cvtColor(rgb, cv2.COLOR_RGB2RGBA) for rgb in (picture, reference))).mean()
-    ) > MISDRAWN:
-        raise Rejected(Reason.RENDER_MISMATCH, f"CairoSVG draws another picture: {share:.1%} of the pixels differ")
-    return picture
 
 
 def damaged(rgb: Array) -> Array:

@@ -12,6 +12,8 @@ from vectorark.evaluation.params import TEST, EvalParams
 from vectorark.evaluation.predictions import MODEL_SYSTEMS
 from vectorark.evaluation.results import score_items, systems_for
 from vectorark.evaluation.tables import Tables, open_tables
+from vectorark.inference.options import RULES
+from vectorark.metrics.dino import dino_features
 from vectorark.metrics.protocols import PROTOCOLS
 from vectorark.metrics.rasters import load_cairosvg
 from vectorark.metrics.scores import FORMAT_VERSION, Score, summarise
@@ -73,6 +75,8 @@ def _require_tools(params: EvalParams) -> None:
         load_cairosvg()
     if set(params.systems) & set(MODEL_SYSTEMS):
         require_train_extra()
+        if RULES[params.choose].dino:
+            dino_features([])  # or its download would count against a row's time
     if params.learned:
         require_models(protocol, "set evaluate.learned to false")
 
