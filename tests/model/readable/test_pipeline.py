@@ -131,7 +131,7 @@ def test_the_shipped_parameters_are_the_defaults():
     ("changed", "message"),
     [
         ("fit.step=3", "fit.step: unknown key; did you mean steps"),
-        ("fit.sizes=[30]", "fit.sizes.0: Input should be a multiple of 4"),
+        ("fit.sizes=[30]", "fit.sizes.0: Input should be 16, 32, 64 or 128"),
         ("loss.sc=-1", "loss.sc: Input should be greater than or equal to 0"),
         ("steps=3", "must be SECTION.KEY=VALUE"),
         ("pictures.path=3", "cannot be changed"),

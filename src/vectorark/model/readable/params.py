@@ -9,7 +9,6 @@ from pydantic import Field
 from vectorark.settings import Section, load_params
 
 PAGE = 128  # the side of every picture, and of every SVG's viewBox
-TILE = 4  # the rasteriser works on squares of this many pixels a side
 
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 Weight = Annotated[float, Field(ge=0)]
@@ -45,7 +44,7 @@ class FitParams(Section):
     steps: int = Field(default=1500, ge=1)
     batch_size: int = Field(default=16, ge=1, le=65_536)
     learning_rate: float = Field(default=0.002, gt=0, le=1)
-    sizes: tuple[Annotated[int, Field(ge=TILE, le=PAGE, multiple_of=TILE)], ...] = Field((32, 32, 64), min_length=1)
+    sizes: tuple[Literal[16, 32, 64, 128], ...] = Field(default=(32, 32, 64), min_length=1)
     explore: float = Field(default=0.4, ge=0, le=1)  # share of the steps
     entropy: float = Field(default=0.02, ge=0)
     soften: float = Field(default=0.25, ge=0, le=1)  # share of each batch

@@ -11,9 +11,10 @@ from torch import Tensor
 from torch.nn.functional import pad
 
 from vectorark.model.readable import coverage
-from vectorark.model.readable.params import PAGE, TILE
+from vectorark.model.readable.params import PAGE
 from vectorark.model.readable.slots import Slots
 
+TILE = 4  # pixels a side. An element is drawn only on the tiles that its box touches
 NEGLIGIBLE = 0.002  # an element that is less likely than this is not drawn
 
 
