@@ -3,9 +3,6 @@ vars:
   - python: sh stages/python.sh
   - here: pipelines/readable
   - own: pipelines/readable/glyphs/params.yaml
-  - models:
-      base: loss.sc=0 loss.ea=0 loss.rr=0
-      full: ""
 
 stages:
   pictures:
@@ -20,26 +17,18 @@ stages:
       - data/readable/glyphs: {cache: false}
 
   train:
-    foreach: ${models}
-    do:
-      wdir: ../../..
-      cmd: ${python} ${here}/train_vae.py ${own} data/readable/glyphs models/readable-glyphs/${key} ${item}
-      deps: [.vectorark/readable/train_vae.json, data/readable/glyphs]
-      params:
-        - ${own}: [model, loss, fit]
-      outs:
-        - models/readable-glyphs/${key}: {cache: false}
+    wdir: ../../..
+    cmd: ${python} ${here}/train_vae.py ${own} data/readable/glyphs models/readable-glyphs/full
+    deps: [.vectorark/readable/train_vae.json, data/readable/glyphs]
+    params:
+      - ${own}: [model, loss, fit]
+    outs:
+      - models/readable-glyphs/full: {cache: false}
 
   score:
     wdir: ../../..
-    cmd: >-
-      ${python} ${here}/score_vae.py ${own} data/readable/glyphs reports/readable-glyphs.json
-      models/readable-glyphs/base models/readable-glyphs/full
-    deps:
-      - .vectorark/readable/score_vae.json
-      - data/readable/glyphs
-      - models/readable-glyphs/base
-      - models/readable-glyphs/full
+    cmd: ${python} ${here}/score_vae.py ${own} data/readable/glyphs reports/readable-glyphs.json models/readable-glyphs/full
+    deps: [.vectorark/readable/score_vae.json, data/readable/glyphs, models/readable-glyphs/full]
     params:
       - ${own}: [score]
     outs:

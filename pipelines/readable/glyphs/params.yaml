@@ -28,4 +28,4 @@ fit:
 
 score:
   split: test
-  pictures: 1000
+  pictures: 500

@@ -44,9 +44,8 @@ class ReadableVae(nn.Module):
 
     def decode(self, latent: Tensor) -> Slots:
         grid, slots = self.params.grid, self.params.slots
-        outputs = (
-            self.head(self.decoder(self.lift(latent))).permute(0, 2, 3, 1).reshape(len(latent), grid**2 * slots, -1)
-        )
+        features = self.decoder(self.lift(latent))
+        outputs = self.head(features).permute(0, 2, 3, 1).reshape(len(latent), grid**2 * slots, -1)
         raw = dict(zip(_OUTPUTS, outputs.split(list(_OUTPUTS.values()), -1), strict=True))
         cell, steps = PAGE / grid, torch.arange(grid).to(outputs) + 0.5
         anchors = torch.cartesian_prod(steps, steps).flip(1).repeat_interleave(slots, 0)[:, None]

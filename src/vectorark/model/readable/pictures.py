@@ -44,7 +44,7 @@ class Pictures:
 
 
 def write_pictures(folder: str | Path, splits: Mapping[str, Iterable[Array]]) -> None:
-    store, files, rows = Store.of_project(), {}, {}
+    store, files, rows = Store.of_project(), dict[str, str](), {}
     with store.locked():
         for split, pictures in splits.items():
             pngs = map(png_of, pictures)

@@ -4,6 +4,7 @@ Painting is linear in each element's alpha, and slots choose independently. So t
 over all the drawings that the slots could write follow from a recurrence, and nothing is sampled or relaxed.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
@@ -89,7 +90,7 @@ def _alphas(slots: Slots, pairs: _Pairs, size: int, pieces: int) -> tuple[Tensor
     pixel = torch.arange(TILE**2, device=pairs.tile.device)[:, None]
     x = (pairs.tile % side * TILE + pixel % TILE + 0.5).to(slots.opacity)
     y = (pairs.tile // side % side * TILE + pixel // TILE + 0.5).to(slots.opacity)
-    shapes = (
+    shapes: tuple[tuple[Callable[..., Tensor], list[Tensor]], ...] = (
         (coverage.rect, [slots.rect]),
         (coverage.circle, [slots.circle]),
         (coverage.triangle, [slots.triangle]),

@@ -44,9 +44,9 @@ def _held_out(folder: Path, params: ScoreParams) -> dict[str, Array]:
     return {f"{row:05}": pictures[row] for row in sorted(rows)}
 
 
-def _scores(picture: Array, svg: str) -> list[float | None]:
+def _scores(picture: Array, svg: str) -> Array:
     metrics = score_picture(picture, picture_of(svg), PROTOCOL)._replace(readability=readability(svg)).metrics()
-    return [metrics[name] for name in METRICS]
+    return np.array([metrics[name] for name in METRICS], float)
 
 
 def _write(folder: Path, files: Mapping[str, bytes]) -> None:
