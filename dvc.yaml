@@ -17,7 +17,7 @@ stages:
     deps: [.vectorark/installed/library, .vectorark/installed/packages, params.yaml, stages, training, eval]
     outs:
       - .vectorark/versions: {cache: false}
-      - .vectorark/images/.keep: {cache: false}   # `evaluate` depends on this folder, even with no images
+      - .vectorark/images/README: {cache: false}  # `evaluate` depends on this folder, even with no images
 
   demo:
     foreach: ${demo}

@@ -18,4 +18,4 @@ if __name__ == "__main__":
         link_installation()
         write_versions(settings, "dvc.yaml", ".vectorark/versions")
         Path(".vectorark/images").mkdir(exist_ok=True)
-        Path(".vectorark/images/.keep").touch()
+        Path(".vectorark/images/README").write_text("Each folder of evaluate.images is listed here.\n")

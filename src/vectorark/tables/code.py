@@ -2,8 +2,8 @@
 
 import ast
 import hashlib
+import os
 import sys
-from collections.abc import Iterator
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -25,15 +25,15 @@ class Code(NamedTuple):
 
 def code_of(script: Path) -> Code:
     """Follow the absolute imports, those inside functions too. Nothing is run."""
-    files, packages, waiting = {script}, set(), [script]
+    files, packages, waiting, followed = {script}, set(), [script], set()
     while waiting:
-        for names in _imports(waiting.pop()):
-            if _NO_EFFECT.intersection(names):
-                continue
+        new = _imports(waiting.pop().read_bytes()) - followed
+        followed |= new
+        for names in (names for names in new if _NO_EFFECT.isdisjoint(names)):
             root = names[0].partition(".")[0]
             folder = LIBRARY.parent if root == LIBRARY.name else script.parent
             file = next(filter(None, (_file(folder, name) for name in names)), None)
-            if file is None and root not in (*sys.stdlib_module_names, LIBRARY.name):
+            if file is None and root not in sys.stdlib_module_names and root != LIBRARY.name:
                 packages.add(root)
             elif file and file not in files:
                 files.add(file)
@@ -51,36 +51,30 @@ def differences(code: Code) -> list[str]:
 
 
 @cache
-def _statements(source: bytes) -> list[ast.Import | ast.ImportFrom]:
-    found, waiting = [], list[ast.AST](ast.parse(source).body)
+def _imports(source: bytes) -> frozenset[tuple[str, ...]]:
+    """For each imported name, the modules that it may stand for, likeliest first."""
+    found, waiting = set[tuple[str, ...]](), list[ast.AST](ast.parse(source).body)
     while waiting:
         node = waiting.pop()
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            found.append(node)
+        if isinstance(node, ast.Import):
+            found.update((alias.name,) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            found.update((f"{node.module}.{alias.name}", str(node.module)) for alias in node.names)
         for block in ("body", "orelse", "handlers", "finalbody", "cases"):
             waiting += getattr(node, block, ())
-    return found
-
-
-def _imports(file: Path) -> Iterator[tuple[str, ...]]:
-    """For each imported name, the modules that it may stand for, likeliest first."""
-    for statement in _statements(file.read_bytes()):
-        for alias in statement.names:
-            if isinstance(statement, ast.Import):
-                yield (alias.name,)
-            else:
-                yield f"{statement.module}.{alias.name}", str(statement.module)
+    return frozenset(found)
 
 
 def _file(folder: Path, module: str) -> Path | None:
-    path = folder.joinpath(*module.split("."))
-    return next((file for file in (path.with_suffix(".py"), path / "__init__.py") if file.is_file()), None)
+    path = f"{folder}/{module.replace('.', '/')}"  # thousands are tried, and making a Path costs more than trying it
+    return next(map(Path, filter(os.path.isfile, (f"{path}.py", f"{path}/__init__.py"))), None)
 
 
 def _digests(files: set[Path], folder: Path) -> dict[str, str]:
     return {str(file.relative_to(folder)): hashlib.sha256(file.read_bytes()).hexdigest() for file in sorted(files)}
 
 
+@cache
 def _tool(package: str) -> tuple[str, str | None]:
     name = package if _version(package) else min(_providers(package), default=package)
     return name, _version(name)

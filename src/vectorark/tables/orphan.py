@@ -1,5 +1,7 @@
 """A stage outlives a killed `dvc`, and would go on writing outputs under the feet of the next one."""
 
+import atexit
+import gc
 import os
 import threading
 
@@ -12,6 +14,7 @@ from vectorark.tables.processes import owner, wait_for_end
 def end_with_dvc() -> None:
     """End this process when the `dvc` that started it ends, and leave DVC able to run. Outside a stage, do nothing."""
     if "DVC_STAGE" in os.environ:
+        atexit.register(gc.freeze)  # or the next stage waits while Python searches all that it imported for cycles
         guard_files(dvc := owner())
         threading.Thread(target=_follow, args=(dvc,), daemon=True).start()
 
