@@ -2,17 +2,16 @@
 
 from pathlib import Path
 
-from vectorark.evaluation.stage import Places, evaluate, write_card
-from vectorark.pipeline.stage import run_stage
-
-PLACES = Places(
-    dataset=Path("data/dataset"),
-    checkpoint=Path("models/vectorizer"),
-    rows=Path("data/evaluation"),
-    report=Path("reports/eval.json"),
-)
+from vectorark.model.evaluation import evaluate_checkpoint
+from vectorark.settings import load_settings
+from vectorark.tables.errors import reported
 
 if __name__ == "__main__":
-    with run_stage("evaluate") as stage:
-        report = evaluate(stage, stage.settings.evaluate, PLACES)
-        write_card(report, PLACES.checkpoint, Path("reports/model-card.md"))
+    with reported():
+        evaluate_checkpoint(
+            load_settings().evaluate,
+            dataset=Path("data/dataset"),
+            checkpoint=Path("models/vectorizer"),
+            report=Path("reports/eval.json"),
+            rows=Path("data/evaluation"),
+        )

@@ -5,7 +5,7 @@ import heapq
 import json
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -43,13 +43,19 @@ class Sample(NamedTuple):
 
 
 def of_test_split(
-    stage: Stage, dataset: Path, curated: str, checkpoints: Sequence[Path], benchmark: Benchmark, params: EvalParams
+    stage: Stage,
+    dataset: Path,
+    curated: str,
+    checkpoints: Sequence[Path],
+    benchmark: Benchmark,
+    params: EvalParams,
+    ids: Collection[str] | None,
 ) -> Sample:
     """A parent model may have trained on rows that are in today's test split."""
     views = read_split(dataset, "test")
     keys = _table(stage, stage.read(curated), _KEYS, pc.field("split") == "test")
     unseen, present = unseen_ids(keys.filter(pc.is_in(keys["id"], views["id"])), checkpoints), _places(views)
-    items = items_of_views(views, _chosen(unseen, params))
+    items = items_of_views(views, _chosen(unseen if ids is None else unseen.intersection(ids), params))
     return Sample(_tiered(items, benchmark), len(present), len(present) - len(unseen))
 
 

@@ -42,7 +42,7 @@ class EvalParams(DecodeParams):
     images: dict[Name, Annotated[str, Field(min_length=1)]] = Field(default={})  # folders of rasters that have no SVG
     systems: Annotated[tuple[System, ...], AfterValidator(_distinct)] = get_args(System)
     protocol: Annotated[str, _one_of(PROTOCOLS)] = "ours"
-    learned: bool = True
+    learned: bool = False  # params.yaml turns it on; a download starts only where it is written down
     samples: int = Field(default=4, ge=1, le=MAX_SAMPLES)
     choose: Annotated[str, _one_of(RULES)] = DEFAULT_RULE
     max_rows: int | None = Field(default=200, ge=1)  # a larger benchmark is sampled; null scores all of it

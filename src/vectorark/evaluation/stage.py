@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,9 +17,8 @@ from vectorark.metrics.dino import dino_features
 from vectorark.metrics.protocols import PROTOCOLS
 from vectorark.metrics.rasters import load_cairosvg
 from vectorark.metrics.scores import FORMAT_VERSION, Score, summarise
-from vectorark.model.card import card_text
 from vectorark.model.extra import require_train_extra
-from vectorark.model.record import checkpoint_digest, read_record
+from vectorark.model.record import checkpoint_digest
 from vectorark.pipeline.stage import Stage
 from vectorark.scoring.learned import require_models
 from vectorark.scoring.table import table_lines
@@ -39,8 +38,8 @@ class Places(NamedTuple):
     images: Path = Path(".vectorark/images")
 
 
-def evaluate(stage: Stage, params: EvalParams, places: Places) -> dict[str, Any]:
-    """Returns what it writes to the report."""
+def evaluate(stage: Stage, params: EvalParams, places: Places, ids: Collection[str] | None = None) -> dict[str, Any]:
+    """Returns what it writes to the report. With `ids`, no other row of the test split is scored."""
     _require_tools(params)
     report: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
@@ -51,7 +50,7 @@ def evaluate(stage: Stage, params: EvalParams, places: Places) -> dict[str, Any]
     }
     counts, benchmarks = {}, {}
     with open_tables(places.rows, params.protocol) as tables:
-        for name, sample, inputs in list(_samples(stage, params, places)):
+        for name, sample, inputs in list(_samples(stage, params, places, ids)):
             benchmarks[name], skipped = _score(stage, params, places.checkpoint, name, sample, inputs, tables)
             counts[name] = {"rows": sample.rows, "seen": sample.seen, "sampled": len(sample.items), "skipped": skipped}
     test, first = counts.get(TEST, {}), next(iter(benchmarks.get(TEST, {}).values()), dict[str, Any]())
@@ -61,12 +60,6 @@ def evaluate(stage: Stage, params: EvalParams, places: Places) -> dict[str, Any]
     places.report.write_text(json.dumps(report, indent=2, allow_nan=False) + "\n")
     print(*_lines(report), f"evaluate: the scores are in {places.report}, and each row's in {places.rows}", sep="\n")
     return report
-
-
-def write_card(report: dict[str, Any], checkpoint: Path, card: Path) -> None:
-    """The checkpoint's card, with the model's own scores on the test split."""
-    scores = {"data_digest": report["data_digest"], **report["model"]} if "model" in report else None
-    card.write_text(card_text(read_record(checkpoint), scores))
 
 
 def _require_tools(params: EvalParams) -> None:
@@ -81,17 +74,16 @@ def _require_tools(params: EvalParams) -> None:
         require_models(protocol, "set evaluate.learned to false")
 
 
-def _samples(stage: Stage, params: EvalParams, places: Places) -> Iterator[tuple[str, Sample, Sequence[str]]]:
+def _samples(
+    stage: Stage, params: EvalParams, places: Places, ids: Collection[str] | None
+) -> Iterator[tuple[str, Sample, Sequence[str]]]:
     models = [places.checkpoint]
     for name, benchmark in params.benchmarks.items():
         if benchmark.source is None:
-            yield (
-                name,
-                of_test_split(stage, places.dataset, places.curated, models, benchmark, params),
-                benchmark.inputs,
-            )
+            sample = of_test_split(stage, places.dataset, places.curated, models, benchmark, params, ids)
         else:
-            yield name, of_source(stage, benchmark, places.ingested, places.curated, models, params), benchmark.inputs
+            sample = of_source(stage, benchmark, places.ingested, places.curated, models, params)
+        yield name, sample, benchmark.inputs
     for name, folder in params.images.items():
         yield name, of_images(name, Path(folder), places.images / f"{name}.json", params), (REAL,)
 
