@@ -55,7 +55,7 @@ render:
   stroke_width: 2       # of the outline, in pixels
   max_mismatch: 0.02    # the share of the outline that may miss the drawing
 
-# A key that is null takes the recipe's value. docs/training.md lists them all.
+# A key that is null takes the recipe's value. docs/parameters.md lists them all.
 train:
   recipe: tiny          # or smolvlm-256m, or internvl-1b
   target: polygons      # or commands, or svg: what the model writes

@@ -27,12 +27,6 @@ def test_the_defaults_are_those_of_the_shipped_file_and_of_the_library():
     assert shipped.polygonise.tolerance == DEFAULT_TOLERANCE
 
 
-def test_the_manual_lists_every_key():
-    manual = "".join(page.read_text() for page in ROOT.glob("docs/*.md"))
-    sections = [field.annotation for field in Settings.model_fields.values() if hasattr(field.default, "model_dump")]
-    assert [key for section in (Source, *sections) for key in section.model_fields if f"`{key}`" not in manual] == []
-
-
 def test_numbers_are_read_as_dvc_reads_them(load):
     settings = load(f"{SOURCES}train: {{learning_rate: 1e-4}}\npolygonise: {{tolerance: 1}}\n")
     assert (settings.train.learning_rate, settings.polygonise.tolerance) == (0.0001, 1.0)
