@@ -23,7 +23,12 @@ from vectorark.metrics.fidelity import mse, ssim
 from vectorark.metrics.protocols import OURS
 from vectorark.raster.trace import vtracer_svg
 
-INPUTS = "clean", "damaged", "cairo"
+# CairoSVG is given the file as it is, and no file is left out for being drawn otherwise.
+INPUTS = {
+    "clean": {"kind": "clean"},
+    "damaged": {"kind": "damaged"},
+    "cairo": {"kind": "clean", "renderer": "cairosvg"},
+}
 WARM_UP = b'<svg viewBox="0 0 4 4"><circle cx="2" cy="2" r="1"/><path d="M2 2h2v2"/></svg>'
 SYSTEMS = {"vectorark": vectorark.vectorize, "vtracer": vtracer_svg}
 
@@ -61,7 +66,7 @@ def main():
         for name, svg in read_corpus(corpus, arguments.files):
             try:
                 original, artist = drawn(svg), Elements(svg).segments()
-                images = {kind: input_of(svg, kind) for kind in arguments.inputs}
+                images = {kind: input_of(svg, **INPUTS[kind]) for kind in arguments.inputs}
             except (vectorark.Rejected, ValueError):
                 print(f"{name} cannot be drawn")
                 continue
