@@ -2,6 +2,7 @@ import re
 import shlex
 
 import click
+import numpy as np
 import pytest
 from manual import PAGES, ROOT, blocks, examples, needs_a_build, section, table_rows
 from pydantic import TypeAdapter
@@ -12,7 +13,7 @@ from vectorark.ablations.variants import PARAMS, load_variants
 from vectorark.cli import COMMANDS, main
 from vectorark.evaluation.params import Benchmark
 from vectorark.model.params import RECIPES, TrainParams
-from vectorark.model.readable.params import Recipe
+from vectorark.model.readable.params import PAGE, Recipe
 from vectorark.settings import Settings, Source, load_params
 from vectorark.understanding.params import StudyParams
 
@@ -34,7 +35,14 @@ def command_lines(page):
 @pytest.mark.parametrize("example", examples("python", lambda text: not needs_a_build(text)))
 def test_a_python_example_runs(example, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    exec(example, {"__name__": "example"})
+    names = {"__name__": "example"}
+    if "models/readable/full" in example:  # the reader has a generator, and pictures of their own
+        from vectorark.model.readable.checkpoint import save
+        from vectorark.model.readable.network import ReadableVae
+
+        save(ReadableVae(Recipe().model), tmp_path / "models/readable/full")
+        names["pictures"] = [np.full((PAGE, PAGE, 3), 255, np.uint8)]
+    exec(example, names)
 
 
 def test_the_example_of_the_normal_form_is_its_own_normal_form():
