@@ -2,12 +2,14 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: all test lint
+.PHONY: all test lint compile
 
 all: $(INSTALLED)
+	$(BIN)/python -m compileall -q src
 	$(BIN)/dvc repro
 
-test: lint
+test: $(INSTALLED)
+	$(MAKE) --no-print-directory --jobs 2 lint compile
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(INSTALLED)
@@ -15,6 +17,11 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check
 	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/mypy src stages training eval pipelines
+
+# Or each of the tests' processes would compile the same code for itself.
+compile: $(INSTALLED)
+	$(BIN)/python -m compileall -q src
+	$(BIN)/vectorark convert tests/cases/clip-percent.svg --to rounded --out build/compiled
 
 $(INSTALLED): pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv

@@ -5,7 +5,8 @@ import pytest
 from vectorark.polygon.polygons import Polygons
 from vectorark.polygon.rounded import write_rounded
 from vectorark.polygon.text import parse_polygons, write_polygons
-from vectorark.recover.recovery import page_colour, recover
+from vectorark.recover.page import page_colour
+from vectorark.recover.recovery import recover
 from vectorark.svg.drawing import BEVEL, BUTT, MITER, PAINT, ROUND, SQUARE
 from vectorark.svg.geometry.rasterise import over
 from vectorark.svg.reference import render_svg

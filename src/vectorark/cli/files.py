@@ -10,6 +10,7 @@ import click
 from tqdm import tqdm
 
 from vectorark.rejection import Rejected
+from vectorark.scoring.matching import files_in
 from vectorark.tables.errors import BuildError
 from vectorark.tables.local import Load, map_supervised
 
@@ -63,17 +64,7 @@ def _gather(paths: Sequence[Path], suffixes: Sequence[str], out: Path) -> tuple[
     files: dict[Path, Path] = {}
     problems = []
     for path in paths:
-        found = [path]
-        if path.is_dir():
-            inner = out.resolve() if path.resolve() in out.resolve().parents else None
-            found = [
-                file
-                for file in sorted(path.rglob("*"))
-                if file.suffix.lower() in suffixes
-                and not file.is_dir()
-                and not any(part.startswith(".") for part in file.relative_to(path).parts)
-                and not (inner and file.resolve().is_relative_to(inner))
-            ]
+        found = [path / name for name in files_in(path, suffixes, out)] if path.is_dir() else [path]
         if not found:
             wanted = f"{', '.join(suffixes[:-1])} or {suffixes[-1]}"
             problems.append(f"{click.format_filename(path)}: the folder has no {wanted} file")

@@ -1,4 +1,4 @@
-"""The `evaluate` section of params.yaml. docs/evaluation.md explains each key."""
+"""The `evaluate` section of params.yaml. docs/parameters.md explains each key."""
 
 from typing import Annotated, Any, Literal, Self, get_args
 

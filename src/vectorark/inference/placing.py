@@ -5,13 +5,15 @@ import numpy as np
 
 from vectorark.kernels import Array
 from vectorark.polygon.polygons import Polygons
+from vectorark.polygon.reorder import reordered
 from vectorark.raster.framing import FramedImage
 from vectorark.raster.outline import colour_of, outline_of
 from vectorark.raster.params import ViewParams
 from vectorark.raster.trace import TraceError
 from vectorark.recover.candidate import Candidate, filled, moved, on_paper
+from vectorark.recover.page import page_colour
 from vectorark.recover.picture import Picture
-from vectorark.recover.recovery import page_colour, recover, reordered
+from vectorark.recover.recovery import recover
 from vectorark.rejection import Reason, Rejected
 from vectorark.svg import affine
 

@@ -1,4 +1,4 @@
-"""The settings of a view. docs/views.md explains each."""
+"""The settings of a view. docs/parameters.md explains each."""
 
 from typing import Literal, Self
 

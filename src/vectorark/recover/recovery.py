@@ -24,8 +24,6 @@ from vectorark.recover.strokes import Band, probe_stroke
 from vectorark.svg.drawing import FRAME, PAINT, ROUND, Geometry
 from vectorark.svg.geometry.bounds import ink_boxes
 
-__all__ = ["page_colour", "recover", "reordered"]
-
 MASK_SIZE = 256  # pixels, at most
 _PROBE_SIZE = 512
 _MASK_PIXELS = 2**23  # in all the masks together
