@@ -21,6 +21,7 @@ from vectorark.model.readable.pictures import Pictures
 from vectorark.tables.errors import BuildError
 
 HERE = "pipelines/readable"
+OURS = [f"{HERE}/{folder}dvc.yaml" for folder in ("", "ablation/", "sweep/", "glyphs/")]
 ROOT = Path(__file__).parents[3]
 QUICK = {"fit": {"steps": 2, "batch_size": 2, "gpu": False}, "score": {"split": "test", "pictures": 2, "candidates": 2}}
 
@@ -88,7 +89,7 @@ def test_a_stage_follows_the_code_that_it_uses(project):
 
 
 def test_no_output_can_fail_a_pull_of_the_main_pipeline(repo):
-    assert not [out for stage in repo().index.stages if HERE in stage.path for out in stage.outs if out.use_cache]
+    assert {out.use_cache for stage in repo().index.stages if stage.relpath in OURS for out in stage.outs} == {False}
 
 
 @pytest.mark.parametrize(("study", "trials"), [("ablation", 18), ("sweep", 7)])
