@@ -23,7 +23,8 @@ def load(tmp_path):
 
 def test_the_defaults_are_those_of_the_shipped_file_and_of_the_library():
     shipped = load_settings(ROOT / "params.yaml")
-    assert shipped == Settings(sources=shipped.sources, demo=shipped.demo, render={"tracer": ViewParams().tracer})
+    for_new_projects = {"render": {"tracer": ViewParams().tracer}, "evaluate": {"learned": True}}
+    assert shipped == Settings(sources=shipped.sources, demo=shipped.demo, **for_new_projects)
     assert shipped.polygonise.tolerance == DEFAULT_TOLERANCE
 
 

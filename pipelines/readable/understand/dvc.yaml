@@ -26,6 +26,6 @@ stages:
     params:
       - ${here}/params.yaml: [writers, questions, chat]
     outs:
-      - reports/understanding
+      - reports/understanding: {cache: false}
     metrics:
       - reports/understanding.json: {cache: false}
