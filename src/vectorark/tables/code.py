@@ -25,7 +25,7 @@ class Code(NamedTuple):
 
 def code_of(script: Path) -> Code:
     """Follow the absolute imports, those inside functions too. Nothing is run."""
-    files, packages, waiting, followed = {script}, set(), [script], set()
+    files, packages, waiting, followed = {script}, set(), [script], set[tuple[str, ...]]()
     while waiting:
         new = _imports(waiting.pop().read_bytes()) - followed
         followed |= new
