@@ -23,6 +23,11 @@ def test_passing_faults_are_retried_with_a_bounded_wait(server, monkeypatch):
     assert server.seen == [("/v1/chat/completions", f"Bearer {KEY}", request)] * 3
 
 
+@pytest.mark.parametrize("wait", ["0.5", "20s"])
+def test_a_wait_that_cannot_be_read_is_still_retried(server, wait):
+    assert ask(server, (429, "", {"Retry-After": wait}), "no").text == "no"
+
+
 def test_no_other_credential_is_sent(server, monkeypatch, tmp_path):
     (tmp_path / "netrc").write_text("default login someone password something")
     monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
@@ -70,6 +75,7 @@ def test_an_endpoint_is_a_plain_url(url):
         ("**Yes**, and no other is.", True),
         ("The answer is NO.", False),
         ("<think>yes?</think> no", False),
+        ("No square is red, so...</think>\n\nYes.", True),
         ("<think>yes, so", None),
         ("I do not know; nothing shows.", None),
         ("Either yes or no.", None),

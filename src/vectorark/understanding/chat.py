@@ -10,7 +10,8 @@ from vectorark.tables.errors import BuildError
 from vectorark.tables.store import digest_of
 
 FORMAT = 1
-_THOUGHTS = re.compile(r"<think>.*?(</think>|\Z)", re.DOTALL)
+# Some chat templates open the tag themselves, so that a reply only closes it.
+_THOUGHTS = re.compile(r"\A.*</think>|<think>.*", re.DOTALL)
 
 
 class Reply(NamedTuple):

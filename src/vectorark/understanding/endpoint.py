@@ -23,7 +23,10 @@ _TOO_LONG = re.compile(r"context[ _](length|size|window)|maximum model length|(p
 
 class _Retry(urllib3.Retry):
     def parse_retry_after(self, retry_after: str) -> float:
-        return min(super().parse_retry_after(retry_after), MAX_WAIT)
+        try:
+            return min(super().parse_retry_after(retry_after), MAX_WAIT)
+        except urllib3.exceptions.InvalidHeader:  # such as "1.5"
+            return 0  # which stands for the usual backoff
 
 
 class Endpoint:
