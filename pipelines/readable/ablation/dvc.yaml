@@ -11,7 +11,7 @@ stages:
     wdir: ../../..
     cmd: >-
       ${python} ${here}/run_trial.py ${here}/params.yaml data/readable/pictures
-      data/readable/ablation/${item.variant.name}-${item.seed}.json fit.seed=${item.seed} ${item.variant.changes}
+      data/readable/ablation/${item.variant.name}-${item.seed}.json fit.seed=${item.seed} '${item.variant.changes}'
     deps: [.vectorark/readable/run_trial.json, data/readable/pictures]
     params:
       - ${here}/params.yaml: [model, loss, fit, score]

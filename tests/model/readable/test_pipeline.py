@@ -95,8 +95,10 @@ def test_no_output_can_fail_a_pull_of_the_main_pipeline(repo):
 @pytest.mark.parametrize(("study", "trials"), [("ablation", 18), ("sweep", 7)])
 def test_a_study_is_a_matrix_of_valid_recipes_and_a_table(repo, run, study, trials):
     stages = repo().stage.collect(f"{HERE}/{study}/dvc.yaml:trial")
-    assert len({load_recipe(f"{HERE}/params.yaml", stage.cmd.split()[6:]) for stage in stages}) == trials
-    change(Path(HERE, study, "params.yaml"), seeds=[3, 4], variants=[{"name": "one", "changes": "loss.sc=0"}])
+    assert len({load_recipe(f"{HERE}/params.yaml", shlex.split(stage.cmd)[6:]) for stage in stages}) == trials
+    changes = "loss.sc=0 fit.sizes=[16, 32]"
+    change(Path(HERE, study, "params.yaml"), seeds=[3, 4], variants=[{"name": "one", "changes": changes}])
+    assert {shlex.split(stage.cmd)[-1] for stage in repo().stage.collect(f"{HERE}/{study}/dvc.yaml:trial")} == {changes}
     run(f"{HERE}/{study}/dvc.yaml")
     values = [json.loads(file.read_text())["trial"]["ssim"] for file in Path("data/readable", study).iterdir()]
     means = json.loads(Path(f"reports/readable-{study}.json").read_text())
@@ -135,6 +137,8 @@ def test_the_shipped_parameters_are_the_defaults():
         ("fit.sizes=[30]", "fit.sizes.0: Input should be 16, 32, 64 or 128"),
         ("loss.sc=-1", "loss.sc: Input should be greater than or equal to 0"),
         ("steps=3", "must be SECTION.KEY=VALUE"),
+        ("loss.sc=0 loss.ea 0", "must be SECTION.KEY=VALUE, not 'loss.ea'"),
+        ("scenes.train=100", "would do nothing"),
         ("pictures.path=3", "cannot be changed"),
     ],
 )

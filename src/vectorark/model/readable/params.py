@@ -1,5 +1,6 @@
 """The readable-SVG generator's parameters. docs/readable.md explains each key. Reading them needs no torch."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal
@@ -7,6 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from vectorark.settings import Section, load_params
+from vectorark.tables.errors import BuildError
 
 PAGE = 128  # the side of every picture, and of every SVG's viewBox
 
@@ -71,5 +73,8 @@ class Recipe(Section):
 
 
 def load_recipe(path: str | Path, changes: Sequence[str] = ()) -> Recipe:
-    """Each of `changes` is `section.key=value`."""
-    return load_params(Recipe, path, changes)
+    """Each of `changes` is any number of `section.key=value`, parted by spaces. A list may hold spaces too."""
+    parted = [change for text in changes for change in re.findall(r"(?:\[[^\]]*\]|\S)+", text)]
+    if idle := [change for change in parted if change.startswith("scenes.")]:
+        raise BuildError(f"{idle[0]} would do nothing, as every variant has the same pictures; set it in {path}")
+    return load_params(Recipe, path, parted)

@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import takewhile
 from pathlib import Path
 
 from vectorark.model.readable.params import Recipe, load_recipe
@@ -18,8 +19,8 @@ def run_stage() -> Iterator[tuple[Recipe, list[Path]]]:
     end_with_dvc()
     with reported():
         params, *rest = sys.argv[1:]
-        changes = [word for word in rest if "=" in word]
-        yield load_recipe(params, changes), [Path(word) for word in rest if word not in changes]
+        paths = list(takewhile(lambda word: "=" not in word, rest))
+        yield load_recipe(params, rest[len(paths) :]), list(map(Path, paths))
 
 
 def write_code_versions(scripts: Iterable[Path], folder: Path) -> None:
