@@ -6,5 +6,4 @@ from vectorark.model.readable.stage import run_stage
 
 if __name__ == "__main__":
     with run_stage() as (recipe, [shards]):
-        splits = recipe.score.split, "train"  # a held-out split is the likelier to be empty, so it goes first
-        write_pictures(shards, {split: glyph_pictures([recipe.pictures], recipe.characters, split) for split in splits})
+        write_pictures(shards, glyph_pictures([recipe.pictures], recipe.characters, recipe.score.split))

@@ -1,51 +1,52 @@
 """Pictures of glyphs, split by font family as the main pipeline splits them."""
 
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-
-import numpy as np
 
 from vectorark.fonts.characters import chooser
 from vectorark.fonts.limits import MAX_FONT_BYTES, is_font
 from vectorark.fonts.read import Face, read_faces
 from vectorark.kernels import Array
+from vectorark.model.readable.params import PAGE
 from vectorark.pipeline.identity import split_of_family
 from vectorark.rejection import Rejected
 from vectorark.svg.reference import render_page
-from vectorark.tables.dataset import SPLITS
 from vectorark.tables.errors import BuildError
 
-SIZE = 128
 
+def glyph_pictures(paths: Iterable[str | Path], characters: str, held_out: str) -> dict[str, Iterator[Array]]:
+    """For `held_out` and train, (128, 128, 3) uint8 pictures, black on white, in order of file and character.
 
-def glyph_pictures(paths: Iterable[str | Path], characters: str, split: str) -> Array:
-    """(glyphs, 128, 128, 3) uint8, black on white, in order of file and character.
-
-    `paths` are fonts or folders of them, `characters` may hold ranges such as `A-Z`, and `split` is train, validation
-    or test. A glyph that is missing, empty or damaged is left out, and so is a second copy of one.
+    `paths` are fonts or folders of them, and `characters` may hold ranges such as `A-Z`. A glyph that is missing, empty
+    or damaged is left out, and so is a second copy in one split. Each takes 48 KiB, so it is drawn on demand.
     """
-    if split not in SPLITS:
-        raise BuildError(f"the split must be one of {', '.join(SPLITS)}, not {split!r}")
     try:
         chosen = chooser(characters)
     except ValueError as error:
         raise BuildError(f"characters: {error}") from None
-    svgs: dict[bytes, None] = {}
+    svgs: dict[str, dict[bytes, str]] = {held_out: {}, "train": {}}  # each glyph's family
     families = set()
     for face in _faces(paths):
         families.add(face.family)
-        for code in face.codes(chosen) if split_of_family(face.family) == split else ():
-            with suppress(Rejected):
-                svgs[face.svg(code)] = None
-    if not svgs:
+        if (own := svgs.get(split_of_family(face.family))) is not None:
+            for code in face.codes(chosen):
+                with suppress(Rejected):
+                    own.setdefault(face.svg(code), face.family)
+    if split := next((split for split, own in svgs.items() if not own), None):
         advice = "validation and test each take about one family in twenty"
         raise BuildError(f"none of {len(families):,} font families gives a {split} glyph of {characters!r}; {advice}")
-    pictures = np.empty((len(svgs), SIZE, SIZE, 3), np.uint8)
-    for picture, svg in zip(pictures, svgs, strict=True):
-        picture[:] = 255 - render_page(svg.decode(), (0, 0, SIZE, SIZE), SIZE, SIZE)[..., 3:]
-    return pictures
+    copies = Counter((family, svgs["train"][svg]) for svg, family in svgs[held_out].items() if svg in svgs["train"])
+    for (family, other), count in copies.items():
+        seen = f"{count:,} of {len(svgs[held_out]):,} {held_out} glyphs are not unseen"
+        print(f"warning: {seen}: the family {family!r} shares them with {other!r}, which is in train", file=sys.stderr)
+    return {split: map(_picture, own) for split, own in svgs.items()}
+
+
+def _picture(svg: bytes) -> Array:
+    return (255 - render_page(svg.decode(), (0, 0, PAGE, PAGE), PAGE, PAGE)[..., 3:]).repeat(3, axis=2)
 
 
 def _faces(paths: Iterable[str | Path]) -> Iterator[Face]:
