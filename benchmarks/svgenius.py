@@ -15,7 +15,7 @@ from ruamel.yaml import YAML
 
 TIERS = "easy", "medium", "hard"
 SYSTEMS = ["model", "model_best", "model_free", "combined", "vtracer", "round_trip"]
-FORMATS = {"failed": "d", "ssim": ".4f", "mse": ".5f", "lpips": ".4f", "dino": ".4f", "chamfer": ".1f"}
+FORMATS = {"failed": "d", "ssim": ".4f", "mse": ".5f", "lpips": ".4f", "dino": ".4f", "chamfer": ".2f"}
 FORMATS |= {"segments": ".0f", "rq": ".2f"}
 
 
@@ -25,7 +25,7 @@ def main():
     parser.add_argument("project", type=Path)
     arguments, yaml, tool = parser.parse_args(), YAML(), Path(sys.executable).with_name
     if not arguments.project.exists():
-        subprocess.run([tool("vectorark"), "init", arguments.project], check=True)
+        subprocess.run([tool("vectorark"), "init", arguments.project], check=True, stdout=sys.stderr)
     params = yaml.load(arguments.project / "params.yaml")
     source = {"path": str(arguments.svgenius.resolve()), "licence": "Apache-2.0", "benchmark": True}
     params["sources"]["svgenius"] = source
