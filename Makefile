@@ -10,7 +10,8 @@ all: $(INSTALLED)
 
 test: $(INSTALLED)
 	$(MAKE) --no-print-directory --jobs 2 lint compile
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+# Many tests wait for Ray or DVC, so three keep two cores busy.
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

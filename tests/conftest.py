@@ -6,6 +6,14 @@ import pytest
 
 from vectorark.tables import bucket
 
+SLOW_FIRST = "test_run.py", "test_on_ray.py", "test_project.py", "test_faults.py", "test_stage.py", "test_takedown.py"
+SLOW_FIRST += "test_on_a_cluster.py", "test_fresh_clone.py", "test_glyphs.py", "test_pipeline.py"
+
+
+def pytest_collection_modifyitems(items):
+    """A long file that starts last would leave the other workers idle."""
+    items.sort(key=lambda item: item.path.name not in SLOW_FIRST)
+
 
 @pytest.fixture
 def s3(monkeypatch, tmp_path):

@@ -69,7 +69,7 @@ def map_rows(
     quarantine: Path,
     *,
     label: str = "",
-    ray_from_rows: int = RAY_FROM_ROWS,
+    ray_from_rows: int = 0,
     here: bool = False,
 ) -> list[Shard]:
     """`outputs` are earlier stages' shards, in the stages' order. `here` keeps the work in this process."""
@@ -143,4 +143,4 @@ def _effort(outputs: Sequence[Sequence[Shard]], index: int) -> float:
 
 def _is_much_work(job: Job, todo: Sequence[tuple[Shard, Task]], least: int) -> bool:
     new_rows = (count_new_rows(job, task) if task.earlier else shard.kept for shard, task in todo)
-    return len(todo) > _MAX_SURVEYED or any(total >= least for total in accumulate(new_rows))
+    return len(todo) > _MAX_SURVEYED or any(total >= (least or RAY_FROM_ROWS) for total in accumulate(new_rows))

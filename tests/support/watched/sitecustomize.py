@@ -19,7 +19,7 @@ def watch(event, arguments):
         require_loopback(arguments[0])
     elif event == "http.client.send" and isinstance(arguments[1], bytes) and arguments[1][:4] in (b"GET ", b"PUT "):
         request = arguments[1].partition(b" HTTP/")[0].decode()
-        with (MACHINE / "requests").open("a") as log:
+        with (MACHINE / ("sampled" if sys.argv[0] == "stages/report.py" else "requests")).open("a") as log:
             print(request, file=log)
         if request.startswith("PUT") and "/objects/" in request and has_worked_on_rows():
             wait_in_trap()
