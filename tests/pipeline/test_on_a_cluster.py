@@ -121,7 +121,8 @@ def test_two_nodes_and_s3_give_the_local_bytes_though_one_is_killed_in_a_stage(s
     shards = {name: data for name, data in expected.items() if name.endswith((".arrow", ".parquet"))}
     assert {name: bucket.read(file.uri)[0] for name, file in objects.items()} == shards
     assert all(file.sha256 == hashlib.sha256(shards[name]).hexdigest() for name, file in objects.items())
-    assert not any(name.endswith((".arrow", ".parquet")) for name in project.files("data"))
+    local_tables = {name for name in project.files("data") if name.endswith((".arrow", ".parquet"))}
+    assert local_tables == {"evaluation/scores.parquet", "evaluation/cases.parquet"}
 
     dataset = project.folder / "data/dataset"
     assert read_ledger(project.folder / "data/ledger") == read_ledger(local.folder / "data/ledger")
