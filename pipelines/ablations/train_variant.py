@@ -1,4 +1,4 @@
-"""Render one variant's views with the project's own row function, and train on them."""
+"""Render one variant's views with the project's own render stage, and train on them."""
 
 import runpy
 import sys
@@ -11,4 +11,4 @@ from vectorark.tables.orphan import end_with_dvc
 if __name__ == "__main__":
     end_with_dvc()
     with reported():
-        train_variant(load_variant(sys.argv[1]), runpy.run_path("stages/render.py")["render_row"])
+        train_variant(load_variant(sys.argv[1]), runpy.run_path("stages/render.py")["render"])

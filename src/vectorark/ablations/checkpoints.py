@@ -24,10 +24,10 @@ _DATASET, _CURATED = Path("data/dataset"), "data/curated"
 _SCRATCH = Path(".vectorark/ablations/views")
 
 
-def train_variant(variant: Variant, render_row: Callable[..., Any]) -> None:
-    """`render_row` is the render stage's."""
+def train_variant(variant: Variant, render: Callable[..., Any]) -> None:
+    """`render` is the render stage's."""
     params, view = variant.settings.train, variant.settings.render
-    with _dataset(variant, render_row) as dataset:
+    with _dataset(variant, render) as dataset:
         made_by = [dataset_digest(dataset), file_digest(PLAN / "train.json"), params.model_dump(), view.model_dump()]
         stamp = json.dumps({"format_version": FORMAT_VERSION, "key": digest_of(made_by)}) + "\n"
         shutil.rmtree(variant.checkpoint, ignore_errors=True)
@@ -43,27 +43,18 @@ def train_variant(variant: Variant, render_row: Callable[..., Any]) -> None:
 
 
 @contextmanager
-def _dataset(variant: Variant, render_row: Callable[..., Any]) -> Iterator[Path]:
+def _dataset(variant: Variant, render: Callable[..., Any]) -> Iterator[Path]:
     """Views other than the main dataset's outlast the training only in the store, which `takedown` and `gc` clear."""
     folder = _SCRATCH / variant.name
     try:
-        yield _DATASET if variant.settings.render == load_settings().render else _render(variant, render_row, folder)
+        yield _DATASET if variant.settings.render == load_settings().render else _render(variant, render, folder)
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _render(variant: Variant, render_row: Callable[..., Any], folder: Path) -> Path:
+def _render(variant: Variant, render: Callable[..., Any], folder: Path) -> Path:
     with run_stage("ablations") as stage:
-        settings, curated = variant.settings, stage.read(_CURATED)
-        rendered = stage.map_rows(
-            render_row,
-            stage.read("data/normalised"),
-            stage.read("data/polygons"),
-            curated,
-            params=settings.render,
-            tolerance=settings.polygonise.tolerance,
-            max_tokens=settings.curate.max_tokens,
-        )
+        curated, rendered = render(stage, variant.settings)
         require_rows(rendered, f"the dataset of variant {variant.name}")
         stage.report(rendered)
         version = digest_of(code_of(Path(publish.__code__.co_filename)))[:32]

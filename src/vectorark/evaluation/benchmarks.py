@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 
 from vectorark.evaluation.params import Benchmark, EvalParams
 from vectorark.model.ancestry import unseen_ids
-from vectorark.pipeline.near import copies_among
+from vectorark.pipeline.near import without_copies
 from vectorark.pipeline.stage import Stage
 from vectorark.pipeline.takedowns import read_takedowns
 from vectorark.rejection import Reason
@@ -84,13 +84,9 @@ def of_source(
 def _allowed(keys: pa.Table) -> pa.Table:
     """Without the copies of drawings that were taken down. Curate looks for those only among the rows that it keeps."""
     entries = [entry for entry in read_takedowns() if entry.fingerprint]
-    drawn = keys.filter(pc.field("fingerprint").is_valid())
-    if not (entries and drawn.num_rows):
-        return keys
     signatures = pa.array([entry.signature for entry in entries], pa.string())
     fingerprints = [bytes.fromhex(entry.fingerprint or "") for entry in entries]
-    copies = copies_among(drawn, pa.table({"signature": signatures, "fingerprint": fingerprints})) >= 0
-    return keys.filter(pc.invert(pc.is_in(keys["id"], drawn["id"].filter(copies))))
+    return without_copies(keys, pa.table({"signature": signatures, "fingerprint": fingerprints}))
 
 
 def _tiered(items: list[Item], benchmark: Benchmark) -> list[Item]:

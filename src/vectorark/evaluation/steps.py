@@ -31,6 +31,9 @@ def run_step(stage: Stage, step: Step, items: Sequence[Item], rows: Sequence[Any
 
     `items` holds each row's own, in their order. A stored row bears its item's hash, so a takedown finds it.
     """
+    work = [(item, row) for item, row in zip(items, rows, strict=True) if row is not None]
+    if not work:
+        return [None] * len(rows)
     limits = stage.settings.engine
     job = make_job(
         stage.store,
@@ -41,9 +44,6 @@ def run_step(stage: Stage, step: Step, items: Sequence[Item], rows: Sequence[Any
         limits.row_megabytes,
         batched=step.batched,
     )
-    work = [(item, row) for item, row in zip(items, rows, strict=True) if row is not None]
-    if not work:
-        return [None] * len(rows)
     shards = list(_pack(stage, work, step.shard_items))
     quarantine = Path("quarantine", f"{stage.name}.jsonl")
     done = map_rows(job, [shards], quarantine, label=step.label, ray_from_rows=RAY_FROM_ROWS, here=step.here)

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from vectorark.model.record import FORMAT_VERSION, TRAINED_SCHEMA, checkpoint_digest, read_trained
-from vectorark.pipeline.near import copies_among
+from vectorark.pipeline.near import without_copies
 from vectorark.pipeline.takedowns import Takedown
 from vectorark.tables.errors import BuildError
 from vectorark.tables.shards import get_columns, read_output
@@ -36,9 +36,7 @@ def unseen_ids(test: pa.Table, checkpoints: Sequence[Path]) -> set[str]:
     for trained in map(read_trained, checkpoints):
         for name in "id", "sha256":
             test = test.filter(pc.invert(pc.is_in(test[name], trained[name])))
-        drawn = test.filter(pc.field("fingerprint").is_valid())  # a benchmark's file may have given no drawing
-        if drawn.num_rows and trained.num_rows:
-            test = test.filter(pc.invert(pc.is_in(test["id"], drawn["id"].filter(copies_among(drawn, trained) >= 0))))
+        test = without_copies(test, trained)
     return set(test["id"].to_pylist())
 
 

@@ -58,3 +58,11 @@ def copies_among(rows: pa.Table, known: pa.Table) -> Array:
     """`first_copies` for tables with the columns `signature` and `fingerprint`."""
     these, those = (np.array(table["signature"].fill_null("").to_pylist(), "S") for table in (rows, known))
     return first_copies(these, rows["fingerprint"], those, known["fingerprint"])
+
+
+def without_copies(rows: pa.Table, known: pa.Table) -> pa.Table:
+    """The rows, less each `id` that copies a known drawing. One that gave no drawing has no fingerprint, and stays."""
+    drawn = rows.filter(pc.field("fingerprint").is_valid())
+    if not (drawn.num_rows and known.num_rows):
+        return rows
+    return rows.filter(pc.invert(pc.is_in(rows["id"], drawn["id"].filter(copies_among(drawn, known) >= 0))))
