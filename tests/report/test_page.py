@@ -8,6 +8,8 @@ import re
 import runpy
 import shutil
 import socket
+import subprocess
+import sys
 import zipfile
 from collections import Counter
 from pathlib import Path
@@ -24,7 +26,7 @@ from projects import Project
 
 from vectorark.cli import main
 from vectorark.lineage.builds import PAGE
-from vectorark.report import album
+from vectorark.report import album, studio
 from vectorark.report.page import report_text
 from vectorark.tables import bucket
 from vectorark.tables.code import code_of
@@ -88,7 +90,7 @@ def project(built, tmp_path, monkeypatch):
 
 @pytest.fixture
 def undrawn(monkeypatch):
-    monkeypatch.setattr(album.Album, "draw", lambda _: None)
+    monkeypatch.setattr(studio.Supervisor, "run", lambda self, call, jobs: [(b"",)] * len(jobs))
 
 
 def parsed(text=None):
@@ -255,14 +257,20 @@ def test_a_later_copy_that_curate_never_compared_is_not_pictured(project):
     assert GREEN in colours(page)
 
 
+def test_the_child_is_started_before_the_libraries_that_read_the_build_are_loaded():
+    script = "import sys, vectorark.report.page; sys.exit(' '.join({'numpy', 'jinja2'} & set(sys.modules)) or None)"
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 def test_a_file_that_ends_the_renderer_costs_its_own_picture(monkeypatch):
     def paint(job):
-        return os.abort() if job[1] == b"<svg>fatal" else [b"picture"]
+        return os.abort() if b"<svg>fatal" in job else [b"picture"]
 
-    monkeypatch.setattr(album, "paint", paint)
+    monkeypatch.setattr(studio, "paint", paint)
     pictures = album.Album([])
     fatal, sound = (pictures.order("", "original", content, 16) for content in (b"<svg>fatal", b"<svg/>"))
-    pictures.draw()
+    with studio.studio() as draw:
+        pictures.fill(draw(pictures.jobs).result())
     assert (fatal.webp, fatal.excerpt, base64.b64decode(sound.webp)) == ("", "<svg>fatal", b"picture")
 
 

@@ -42,7 +42,7 @@ def _triple(key: Row, originals: Originals, album: Album) -> Triple:
     [row] = key["table"].slice(key["index"], 1).to_pylist()
     sha256, original = row["sha256"], (originals.find(row) or {}).get("original")
     pictures = [
-        album.order(sha256, "original", original, LARGE) if original else Picture("no picture"),
+        album.order(sha256, "original", original, LARGE) if original else Picture(),
         album.order(sha256, "polygons", row["polygons"], LARGE, row["paints"]),
         album.order(sha256, "png", row["image"]["bytes"], LARGE),
     ]

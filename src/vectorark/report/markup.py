@@ -1,4 +1,4 @@
-"""Fill in the templates. Every text is escaped and cut, and the page may load only its own style and pictures."""
+"""The templates. Every text is escaped and cut, and the page may load only its own style and pictures."""
 
 import base64
 import hashlib
@@ -13,7 +13,8 @@ from vectorark.tables.text import printable
 _LONGEST = 400  # characters of one text
 
 
-def fill(**parts: Any) -> str:
+def page_template() -> jinja2.Template:
+    """With all that it includes already compiled."""
     loader = jinja2.PackageLoader("vectorark.report")
     templates = jinja2.Environment(
         loader=loader,
@@ -28,7 +29,8 @@ def fill(**parts: Any) -> str:
     style = loader.get_source(templates, "style.css")[0]
     digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
     policy = f"default-src 'none'; img-src data:; style-src 'sha256-{digest}'; base-uri 'none'; form-action 'none'"
-    return templates.get_template("page.html").render(parts, style=Markup(style), policy=Markup(policy))
+    templates.globals |= {"style": Markup(style), "policy": Markup(policy)}
+    return {name: templates.get_template(name) for name in templates.list_templates(["html"])}["page.html"]
 
 
 def cut(text: str, longest: int) -> str:

@@ -8,12 +8,12 @@ import numpy as np
 from PIL import Image
 
 from vectorark.kernels import Array
-from vectorark.pipeline.paints import paints_of
+from vectorark.pipeline.paints import paint_column, paints_of
 from vectorark.polygon.polygons import SHARP, Polygons
 from vectorark.polygon.rounded import to_geometry
 from vectorark.polygon.text import parse_polygons
 from vectorark.rejection import Reason, Rejected
-from vectorark.svg.drawing import Drawing
+from vectorark.svg.drawing import PAINT, Drawing
 from vectorark.svg.geometry.rasterise import over
 from vectorark.svg.reference import render_svg
 from vectorark.svg.write import write_svg
@@ -62,6 +62,11 @@ def png(data: bytes, size: int) -> Array:
         return np.array(Image.open(io.BytesIO(data), formats=["PNG"]).convert("RGB").resize((size, size)))
     except OSError as error:
         raise Rejected(Reason.NOT_IMAGE, str(error)) from None
+
+
+def trial() -> Array:
+    """A picture that loads all the code that the others need."""
+    return polygons("4,4,-1 124,4,9 64,124,-1", 8, [paint._asdict() for paint in paint_column(np.zeros(1, PAINT))])
 
 
 def webp(rgb: Array) -> bytes:

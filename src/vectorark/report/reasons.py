@@ -4,7 +4,7 @@ from vectorark.rejection import Reason
 
 _QUARANTINE = "If it happened twice, the row is listed in quarantine/; delete its line to try again."
 
-EXPLANATIONS = {
+EXPLANATIONS: dict[str, str] = {
     Reason.UNREADABLE: "The bytes could not be read: a link, a damaged or encrypted member, or a broken line.",
     Reason.EMPTY_FILE: "The file or the table's cell is empty.",
     Reason.NOT_SVG: "It is another kind of file. Notes and previews that lie among the drawings end here.",

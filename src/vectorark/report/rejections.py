@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from vectorark.rejection import Reason
-from vectorark.report.album import SMALL, Album, Picture
+from vectorark.report.album import NOTES, SMALL, Album, Picture
 from vectorark.report.ledger import Census, tally
 from vectorark.report.originals import Originals
 from vectorark.report.reasons import EXPLANATIONS
@@ -54,14 +54,11 @@ def rejections(census: Census, steps: Sequence[Step], originals: Originals, albu
     for step in steps:
         for reason, rows in step.reasons.items():
             counts[reason][step.stage] = rows
-    found = []
-    for place, (reason, stages) in enumerate(
-        sorted(counts.items(), key=lambda item: (-sum(item[1].values()), item[0]))
-    ):
+    commonest_first, found = sorted(counts.items(), key=lambda item: (-sum(item[1].values()), item[0])), []
+    for place, (reason, stages) in enumerate(commonest_first):
         shown = census.examples[reason][: None if place < _COMMON else 1]
         examples = [_example(row, originals, album) for row in shown]
-        explanation = next((text for code, text in EXPLANATIONS.items() if code == reason), "")
-        found.append(Rejection(reason, sum(stages.values()), list(stages), explanation, examples))
+        found.append(Rejection(reason, sum(stages.values()), list(stages), EXPLANATIONS.get(reason, ""), examples))
     return found
 
 
@@ -75,10 +72,10 @@ def _example(row: Row, originals: Originals, album: Album) -> Example:
 
 def _picture(row: Row, originals: Originals, album: Album) -> Picture:
     if row.get("reason") == Reason.TAKEN_DOWN:
-        return Picture("taken down")
+        return Picture(NOTES[Reason.TAKEN_DOWN])
     found = originals.find(row)
     if not (found and found["original"]):
-        return Picture("no picture")
+        return Picture()
     if row.get("stage") not in _READING:
         return album.order(found["sha256"], "original", found["original"], SMALL, album.fingerprints)
     if row["reason"] in (*_LIMITS, *_FAULTS):  # drawing it would most likely go the same way

@@ -5,9 +5,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from vectorark.lineage.builds import CURATED
 from vectorark.report.album import Album
 from vectorark.report.results import Results, results
-from vectorark.report.tokens import CURATED
 from vectorark.report.training import CHECKPOINT
 from vectorark.report.withheld import Withheld
 from vectorark.tables.history import workspace

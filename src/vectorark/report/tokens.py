@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from vectorark.lineage.builds import CURATED
 from vectorark.lineage.reading import read_stream
 from vectorark.report.charts import Axis, linear_axis
 from vectorark.report.sampling import shuffled
@@ -13,7 +14,6 @@ from vectorark.tables.bucket import overlapped
 from vectorark.tables.errors import BuildError
 from vectorark.tables.shards import read_manifest
 
-CURATED = "data/curated"
 SHARDS = 96
 _BINS_A_DOUBLING = 3
 _LABELS = 6
