@@ -13,7 +13,7 @@ from vectorark.svg.compare import differing_pixels
 from vectorark.svg.drawing import FRAME, Drawing
 from vectorark.svg.geometry.bounds import Box
 from vectorark.svg.geometry.rasterise import paint_shapes
-from vectorark.svg.reference import render_page
+from vectorark.svg.renderer import render_page
 from vectorark.svg.write import write_svg
 
 SIZE = 128

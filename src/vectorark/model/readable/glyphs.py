@@ -13,7 +13,7 @@ from vectorark.kernels import Array
 from vectorark.model.readable.params import PAGE
 from vectorark.pipeline.identity import split_of_family
 from vectorark.rejection import Rejected
-from vectorark.svg.reference import render_page
+from vectorark.svg.renderer import render_page
 from vectorark.tables.errors import BuildError
 
 
