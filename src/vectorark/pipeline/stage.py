@@ -10,6 +10,7 @@ from typing import Any
 
 from vectorark.settings import Settings, load_settings
 from vectorark.tables.errors import BuildError, reported
+from vectorark.tables.lean import spare_pandas
 from vectorark.tables.mending import damaged_outputs, mend_cache, remake_and_restart
 from vectorark.tables.orphan import end_with_dvc
 from vectorark.tables.runner import make_job, map_rows, task_records
@@ -72,6 +73,7 @@ class Stage:
 def run_stage(name: str) -> Iterator[Stage]:
     """Check the settings and lock the store. A BuildError ends the script with its message."""
     end_with_dvc()
+    spare_pandas()
     with reported():
         stage = Stage(name, load_settings(), Store.of_project())
         try:

@@ -1,5 +1,6 @@
 """A drawing into polygon text that is known to decode to the same drawing."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from vectorark.svg.geometry.rasterise import rasterise
 # The tokens that the fit will spend to mend one unit of contour that is off by the whole tolerance.
 PRICE = 4.0
 ATTEMPTS = 5
+_REMEMBERED_BYTES = 2**16  # of a drawing whose fit is kept for its recoloured copies
 
 
 class Fit(NamedTuple):
@@ -28,23 +30,46 @@ class Fit(NamedTuple):
     error: float  # no point of a contour is further than this from its fit, or the other way round
 
 
+class _Attempt(NamedTuple):
+    text: str
+    primitives: int
+    decoded: Geometry
+    distances: Array  # of each contour from its fit
+
+
 def polygonise(drawing: Drawing, tolerance: float = DEFAULT_TOLERANCE) -> Fit:
     """Fit, write, decode, and check the result's contours and its picture. What strays is fitted again, tighter."""
     if not MIN_TOLERANCE <= tolerance <= MAX_TOLERANCE:
         raise ValueError(f"the tolerance must be from {MIN_TOLERANCE} to {MAX_TOLERANCE}, not {tolerance}")
     tolerances = contour_tolerances(drawing.geometry, drawing.paints, float(tolerance))
+    uncoloured = _uncoloured(drawing)
+    attempt = _attempt if len(uncoloured) <= _REMEMBERED_BYTES else _attempt.__wrapped__
     for _ in range(ATTEMPTS):
-        text, sources = _fit(drawing, tolerances)
-        polygons = parse_polygons(text)
-        decoded = to_geometry(polygons)
-        distances = contour_distances(drawing.geometry, decoded, sources, tolerances / 2)
+        text, primitives, decoded, distances = attempt(uncoloured, tolerances.tobytes())
         strays, detail = distances > tolerance, f"a contour is {distances.max():.2f} units from its fit"
         if not strays.any():
             if (spot := _wrong_spot(drawing, decoded, tolerance)) is None:
-                return Fit(text, count_primitives(polygons), float(distances.max()))
+                return Fit(text, primitives, float(distances.max()))
             strays, detail = _contours_at(drawing, *spot), f"the polygons look different at {spot}"
         tolerances[strays] = np.maximum(tolerances[strays] * 0.6, FINEST)
     raise Rejected(Reason.POOR_FIT, detail)
+
+
+def _uncoloured(drawing: Drawing) -> bytes:
+    paints = drawing.paints.copy()
+    paints["fill"][:, :3] = paints["stroke"][:, :3] = 0
+    return Drawing(drawing.geometry, paints).to_bytes()
+
+
+@lru_cache(64)
+def _attempt(uncoloured: bytes, packed_tolerances: bytes) -> _Attempt:
+    """Colour has no part in this, and a corpus often holds one drawing in several colours, under like names."""
+    drawing, tolerances = Drawing.from_bytes(uncoloured), np.frombuffer(packed_tolerances).copy()
+    text, sources = _fit(drawing, tolerances)
+    polygons = parse_polygons(text)
+    decoded = to_geometry(polygons)
+    distances = contour_distances(drawing.geometry, decoded, sources, tolerances / 2)
+    return _Attempt(text, count_primitives(polygons), decoded, distances)
 
 
 def _fit(drawing: Drawing, tolerances: Array) -> tuple[str, Array]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vectorark.kernels import Array, kernel
+from vectorark.kernels import Array, inner, kernel
 from vectorark.raster.pixels import contrast, packed
 
 PLAIN_EDGE = 36  # contrast between neighbouring pixels that must be outlined
@@ -26,16 +26,16 @@ class Mismatch(NamedTuple):
 def mismatch(outline: Array, rgba: Array) -> Mismatch:
     """Alpha counts as a colour, so white art has edges too. A blank outline misses everything."""
     ink = outline < INK
-    if not ink.any():
+    if not len(inked := np.flatnonzero(ink)):
         return Mismatch(1.0, 0.0)
     pixels = packed(rgba)
     edges = _edges(pixels)
-    plain = edges >= PLAIN_EDGE
-    missed = _apart(plain, ink, EDGE_TO_INK * len(outline) / len(rgba))
-    stray = _apart(ink, edges >= FAINT_EDGE, INK_TO_EDGE)
+    plain = np.flatnonzero(edges >= PLAIN_EDGE)
+    missed = _apart(plain, len(rgba), ink, EDGE_TO_INK * len(outline) / len(rgba))
+    stray = _apart(inked, len(outline), edges >= FAINT_EDGE, INK_TO_EDGE)
     seams = _count_seams(pixels, edges, missed)
-    wanted = int(np.count_nonzero(plain)) - seams
-    return Mismatch((len(missed) - seams) / max(wanted, 1), len(stray) / int(np.count_nonzero(ink)))
+    wanted = len(plain) - seams
+    return Mismatch((len(missed) - seams) / max(wanted, 1), len(stray) / len(inked))
 
 
 @kernel
@@ -72,21 +72,24 @@ def _count_seams(pixels: Array, edges: Array, places: Array) -> int:
 
 
 @kernel
-def _apart(marks: Array, others: Array, reach: float) -> Array:
-    """(x, y) of the marks with none of `others` within `reach` of the others' pixels. Both masks cover the frame."""
-    scale = len(others) / len(marks)
-    apart, count = np.empty((marks.size, 2), np.int32), 0
-    for y in range(len(marks)):
-        row = marks[y]
-        for x in range(len(row)):
-            if row[x]:
-                u, v = (x + 0.5) * scale, (y + 0.5) * scale
-                apart[count, 0], apart[count, 1] = x, y
-                count += not (others[int(v), int(u)] or _any_near(others, u, v, reach))
+def _apart(places: Array, side: int, others: Array, reach: float) -> Array:
+    """(x, y) of the places with none of the mask `others` within `reach` of its pixels.
+
+    Places are rising indices into a square of pixels. Both it and the mask cover the frame.
+    """
+    scale = len(others) / side
+    apart, count, y = np.empty((len(places), 2), np.int32), 0, 0
+    for place in places:
+        while place >= (y + 1) * side:
+            y += 1
+        x = place - y * side
+        u, v = (x + 0.5) * scale, (y + 0.5) * scale
+        apart[count, 0], apart[count, 1] = x, y
+        count += not (others[int(v), int(u)] or _any_near(others, u, v, reach))
     return apart[:count]
 
 
-@kernel
+@inner
 def _any_near(marks: Array, x: float, y: float, reach: float) -> bool:
     for row in range(max(math.ceil(y - 0.5 - reach), 0), min(int(y + 0.5 + reach), len(marks))):
         for column in range(max(math.ceil(x - 0.5 - reach), 0), min(int(x + 0.5 + reach), len(marks))):

@@ -44,8 +44,8 @@ def mismatch(drawing: Drawing, reference: str) -> str | None:
             doubtful = differing_pixels(ours, theirs)
             if cv2.absdiff(ours, theirs)[doubtful].max(initial=0) > SEAM / factor:
                 break
-        for y, x in np.argwhere(doubtful):
-            left, top, right, bottom = window.page
+        if doubtful.any():
+            (y, x), (left, top, right, bottom) = np.argwhere(doubtful)[0], window.page
             return f"{(x - left) / (right - left):.0%} across and {(y - top) / (bottom - top):.0%} down the page"
     return None
 

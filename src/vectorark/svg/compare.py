@@ -20,9 +20,12 @@ def differing_pixels(a: Array, b: Array) -> Array:
     The images are premultiplied RGBA, and alpha is compared like any other channel.
     """
     height, width = a.shape[0], a.shape[1]
+    whole_a, whole_b = a.view(np.uint32), b.view(np.uint32)
     differs = np.zeros((height, width), np.bool_)
     for y in range(height):
         for x in range(width):
+            if whole_a[y, x, 0] == whole_b[y, x, 0]:
+                continue
             apart = 0
             for c in range(4):
                 apart = max(apart, abs(np.int64(a[y, x, c]) - b[y, x, c]))

@@ -20,6 +20,7 @@ import psutil
 
 from vectorark.tables.cluster import cluster_address, worker_cap
 from vectorark.tables.errors import BuildError
+from vectorark.tables.lean import spare_pandas
 from vectorark.tables.processes import alive
 
 _START_SECONDS = 180
@@ -72,6 +73,7 @@ def _call(home: str | None, function: bytes, argument: bytes) -> bytes | BuildEr
     """The Ray task."""
     import ray.cloudpickle
 
+    spare_pandas()
     if home:
         os.environ["HOME"] = home
     try:
