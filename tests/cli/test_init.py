@@ -1,9 +1,12 @@
+import os
+import sys
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from vectorark.cli.init import init
+from vectorark.model import extra
 from vectorark.settings import load_settings
 
 ROOT = Path(__file__).parents[2]
@@ -47,4 +50,37 @@ def test_a_bad_source_is_refused_before_anything_is_made(source, message, run):
     result = run("project", source)
     assert result.exit_code != 0
     assert message in result.output
+    assert not Path("project").exists()
+
+
+def test_the_other_parameters_are_spelt_as_they_were(run):
+    Path("icons").mkdir()
+    run("project", "icons")
+    ours, shipped = ((folder / "params.yaml").read_text().partition("\ningest:") for folder in (Path("project"), ROOT))
+    assert ours[2] == shipped[2]
+
+
+def test_a_tilde_that_the_shell_left_is_the_home_folder(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    Path("home/My Drawings").mkdir(parents=True)
+    assert run("~/project", "~/My Drawings").exit_code == 0
+    assert load_settings("home/project/params.yaml").sources["My-Drawings"].path == str(tmp_path / "home/My Drawings")
+    assert not Path("~").exists()
+
+
+def test_it_says_which_dvc_to_run_and_what_training_lacks(run, monkeypatch):
+    own = Path(sys.executable).with_name("dvc")
+    monkeypatch.setenv("PATH", f"{own.parent}:{os.defpath}")
+    assert "`dvc repro render` there.\nWithout `render`" in run("active").output
+    monkeypatch.setenv("PATH", os.defpath)
+    monkeypatch.setattr(extra, "find_spec", lambda name: None)
+    said = run("bare").output
+    assert f"`{own} repro render`" in said
+    assert "training needs torch, transformers, dvclive and peft: install the `train` extra" in said
+    assert f"`{sys.executable} -m pip install 'vectorark[train]'`" in said
+
+
+def test_without_git_it_says_what_to_install(run, monkeypatch):
+    monkeypatch.setenv("PATH", "/nowhere")
+    assert "git is not on the PATH; install it" in run("project").output
     assert not Path("project").exists()

@@ -121,3 +121,15 @@ def test_a_command_says_when_there_is_no_project_or_no_build(command, project, t
 )
 def test_a_path_is_parted_into_file_and_member(source, path, expected):
     assert origin(source, path) == expected
+
+
+def test_the_rejected_inputs_are_listed_with_their_reasons(project, monkeypatch):
+    ledger = pq.read_table("data/ledger").to_pylist()
+    rejected = [row for row in ledger if row["outcome"] == "rejected"]
+    assert project.ask("lineage", "--rejected")["rows"] == rejected
+    *lines, count = project.run("lineage", "--rejected").splitlines()
+    assert (len(lines), count) == (len(rejected), f"{len(rejected)} of {len(ledger)} inputs rejected")
+    assert any(line.startswith("icons:cut.svg: malformed-xml: ") for line in lines)
+    monkeypatch.setenv("HOME", str(project.folder))
+    assert paths(project.ask("lineage", "--rejected", "~/icons/set.zip")) == ["set.zip/inner/twin.svg"]
+    assert "give an ID or a PATH" in project.run("lineage", status=2)

@@ -79,7 +79,9 @@ def test_a_schedule_of_runs(tmp_path):
     draw(more, "twin.svg", (50.4, 95), "test")
     draw(icons, "5.svg", (50, 45), "train")
     configure(sources={"more": {"path": str(more), "licence": "MIT"}}, retrain={"min_rows": 1})
-    assert "hard: 0 unseen test rows" in run(*retrain, "--from-current")
+    said = run(*retrain, "--from-current")
+    assert "hard: 0 unseen test rows" in said
+    assert "or lower retrain.min_rows" in said
     assert record(2)["test_rows"] == {"all": 2, "unseen": 1, "scored": 1}
     assert (record(2)["promoted"], checkpoint_digest(promoted)) == (False, first)
     assert not (tmp_path / "remote").exists()

@@ -5,15 +5,16 @@ from pathlib import Path
 
 import click
 
+from vectorark.cli.paths import UserPath
 from vectorark.polygon.tolerance import DEFAULT_TOLERANCE, MAX_TOLERANCE, MIN_TOLERANCE
 
 SUFFIXES = {"normal": ".svg", "polygons": ".txt", "rounded": ".svg", "outline": ".png"}
 
 
 @click.command()
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path))
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=UserPath(readable=False))
 @click.option("--to", "form", required=True, type=click.Choice(list(SUFFIXES)), help="What to write.")
-@click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder to write to.")
+@click.option("--out", required=True, type=UserPath(file_okay=False), help="The folder to write to.")
 @click.option(
     "--tolerance",
     type=click.FloatRange(MIN_TOLERANCE, MAX_TOLERANCE),

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from vectorark.cli.paths import UserPath
 from vectorark.cli.project import echo_lines, in_project, is_project
 from vectorark.lineage.garbage import Needs, delete_garbage, find_garbage
 from vectorark.tables.errors import BuildError
@@ -21,7 +22,7 @@ _SHOWN = 5
     "others",
     metavar="PROJECT",
     multiple=True,
-    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    type=UserPath(exists=True, file_okay=False, resolve_path=True),
     help="Another project or clone that uses this store. May be repeated.",
 )
 @click.option("--ignore-missing", is_flag=True, help="Delete although some revision's outputs are not in DVC's cache.")

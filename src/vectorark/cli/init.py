@@ -2,15 +2,20 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
-from ruamel.yaml import YAML, CommentedMap
+from ruamel.yaml import YAML, CommentedMap, RoundTripRepresenter, SafeRepresenter
 
+from vectorark.cli.paths import UserPath
+from vectorark.cli.project import explained
 from vectorark.fonts.limits import is_font
+from vectorark.model.extra import training_obstacle
 from vectorark.pipeline import takedowns
 from vectorark.tables.quarantine import HEADER
 
@@ -42,12 +47,12 @@ __pycache__/
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("folder", metavar="DIR", type=UserPath(file_okay=False))
 @click.option(
     "--source",
     "sources",
     multiple=True,
-    type=click.Path(exists=True, path_type=Path),
+    type=UserPath(exists=True),
     help="A font, or a folder, archive or table of SVGs or fonts, used in place of the demo corpus. May be repeated.",
 )
 def init(folder: Path, sources: Sequence[Path]) -> None:
@@ -63,12 +68,20 @@ def init(folder: Path, sources: Sequence[Path]) -> None:
         if sources:
             _set_sources(folder, sources)
     except (OSError, subprocess.CalledProcessError) as error:
-        raise click.ClickException(f"cannot make the project: {error}") from None
-    click.echo(f"Made {folder}. To build it, run `dvc repro` there.")
+        raise click.ClickException(f"cannot make the project: {explained(error)}") from None
+    click.echo(f"Made {folder}. To build its dataset, run `{_dvc()} repro render` there.")
+    obstacle = training_obstacle()
+    click.echo(f"Note: {obstacle}." if obstacle else "Without `render`, that goes on to train and evaluate.")
     if sources:
         click.echo(f"Each source's licence is recorded as {UNKNOWN_LICENCE!r} until you set it in params.yaml.")
     if any(is_font(source.name) and source.is_file() for source in sources):
         click.echo("A font family lies wholly in one split, so it takes many families to fill all three.")
+
+
+def _dvc() -> str:
+    """The DVC that was installed with vectorark, which the PATH lacks until the environment is activated."""
+    own, found = Path(sys.executable).with_name("dvc"), shutil.which("dvc")
+    return shlex.quote(str(own)) if own.exists() and not (found and own.samefile(found)) else "dvc"
 
 
 def _copy_project(folder: Path) -> None:
@@ -93,9 +106,16 @@ def _copy_project(folder: Path) -> None:
         ignored.write("\n" * (ignored.tell() > 0) + _IGNORED)
 
 
+class _NullsSpelledOut(RoundTripRepresenter):
+    """The usual one leaves them blank, and params.yaml's comments speak of null."""
+
+
+_NullsSpelledOut.add_representer(type(None), SafeRepresenter.represent_none)
+
+
 def _set_sources(folder: Path, sources: Sequence[Path]) -> None:
     yaml = YAML()
-    yaml.width = 4096
+    yaml.width, yaml.preserve_quotes, yaml.Representer = 4096, True, _NullsSpelledOut
     entries = CommentedMap()
     for name, path in _named(sources):
         # A source inside the project moves with it.

@@ -1,5 +1,6 @@
 """What the commands that work on a project share."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import chdir, contextmanager
 from pathlib import Path
@@ -9,6 +10,12 @@ import pyarrow as pa
 
 from vectorark.tables.errors import BuildError
 from vectorark.tables.text import printable
+
+
+def explained(error: Exception) -> str:
+    if isinstance(error, FileNotFoundError) and error.filename == "git":
+        return "git is not on the PATH; install it, as with `apt install git`"
+    return "\n  ".join(map(printable, re.split("\n *", str(error))))
 
 
 def is_project(folder: Path) -> bool:
@@ -31,7 +38,7 @@ def in_project() -> Iterator[Path]:
         cause = printable(error)
         raise click.ClickException(f"a file of the build is damaged ({cause}); `vectorark audit` names it") from None
     except (BuildError, OSError) as error:
-        raise click.ClickException("\n  ".join(map(printable, str(error).split("\n  ")))) from None
+        raise click.ClickException(explained(error)) from None
 
 
 def echo_lines(lines: Iterable[str], err: bool = False) -> None:

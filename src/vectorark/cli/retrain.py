@@ -2,7 +2,7 @@
 
 import click
 
-from vectorark.tables.errors import reported
+from vectorark.cli.project import in_project
 
 
 @click.command()
@@ -14,5 +14,5 @@ def retrain(**options: bool) -> None:
     """Rebuild, train, and promote the new model if it is no worse. Safe under cron."""
     from vectorark.retraining import run
 
-    with reported():
+    with in_project():
         run.retrain(**options)

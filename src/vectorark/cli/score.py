@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from vectorark.cli.paths import UserPath
 from vectorark.metrics.protocols import PROTOCOLS
 from vectorark.scoring.table import table_lines
 from vectorark.tables.errors import BuildError
@@ -14,7 +15,7 @@ from vectorark.tables.errors import BuildError
 if TYPE_CHECKING:
     from vectorark.scoring.folders import Scored
 
-FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+FOLDER = UserPath(exists=True, file_okay=False)
 
 
 @click.command()
@@ -23,9 +24,7 @@ FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 @click.option("--protocol", type=click.Choice(list(PROTOCOLS), case_sensitive=False), default="ours", show_default=True)
 @click.option("--json", "as_json", is_flag=True, help="Print every score, with its interval, as JSON.")
 @click.option("--learned/--no-learned", default=True, help="Whether to take LPIPS and DINO, which need torch.")
-@click.option(
-    "--rows", type=click.Path(dir_okay=False, path_type=Path), help="Write each file's scores here, as Parquet."
-)
+@click.option("--rows", type=UserPath(dir_okay=False), help="Write each file's scores here, as Parquet.")
 def score(references: Path, predictions: Path, protocol: str, as_json: bool, learned: bool, rows: Path | None) -> None:
     """Score SVGs against references of the same stem. A missing or broken prediction counts as a failure."""
     from vectorark.scoring.folders import score_folders

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 import pyarrow as pa
 
+from vectorark.cli.paths import at_home
 from vectorark.cli.project import echo_lines, in_project
 from vectorark.lineage.builds import LEDGER, PAGE
 from vectorark.lineage.find import name_of
@@ -39,7 +40,7 @@ def takedown(queries: Sequence[str], note: str, dry_run: bool) -> None:
         settings, listed = load_settings(), read_takedowns()
         is_built = Path(LEDGER).exists() or LEDGER in workspace().outputs
         ledger = read_ledger(LEDGER, _COLUMNS) if is_built else pa.table(dict.fromkeys(_COLUMNS, pa.array([], "str")))
-        targets = [target for query in queries for target in named(ledger, settings, query, here)]
+        targets = [target for query in queries for target in named(ledger, settings, at_home(query), here)]
         entries = with_copies(targets, listed, read_pictures(store, is_built))
         hashes = {entry.sha256 for entry in (*entries, *(() if queries else listed))}
         echo_lines(_rows(ledger, hashes, "would take down" if dry_run else "taken down"))

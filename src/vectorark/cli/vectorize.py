@@ -9,6 +9,7 @@ import click
 from click.core import ParameterSource
 
 from vectorark.cli.files import Output, process_files
+from vectorark.cli.paths import UserPath
 from vectorark.inference.options import DEFAULT_RULE, DEFAULT_SAMPLES, MAX_SAMPLES, RULES
 from vectorark.model.extra import require_train_extra
 from vectorark.tables.errors import BuildError
@@ -24,12 +25,12 @@ _COPIES_OF_WEIGHTS = 4  # mapped from the file, and widened from 16 bits to 32
 
 
 @click.command()
-@click.argument("paths", metavar="IMAGE...", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path))
-@click.option("--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The folder to write to.")
+@click.argument("paths", metavar="IMAGE...", nargs=-1, required=True, type=UserPath(readable=False))
+@click.option("--out", required=True, type=UserPath(file_okay=False), help="The folder to write to.")
 @click.option(
     "--model",
     metavar="CHECKPOINT",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    type=UserPath(exists=True, file_okay=False),
     help="A checkpoint's folder, such as models/vectorizer. Its samples compete with the model-free result.",
 )
 @click.option(

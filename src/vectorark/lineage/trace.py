@@ -28,12 +28,8 @@ _NEARLY = 5  # paths offered when none matches
 
 def trace(build: Build, query: str, here: Path) -> dict[str, Any]:
     """The answer that `vectorark lineage --json` prints. Raises BuildError if no row matches."""
-    require_build(build)
-    provenance, ledger = provenance_of(build), read_ledger(build.open(LEDGER))
-    sources = provenance.settings["sources"]
-    rows = find_rows(ledger, sources, query, here).to_pylist() if query else []
-    if not rows:
-        raise BuildError(_not_found(build, ledger, query, here))
+    provenance, ledger, found = _look_up(build, query, here)
+    sources, rows = provenance.settings["sources"], found.to_pylist()
     holdings = checkpoints_holding({row["sha256"] for row in rows} - {None})
     copies, dataset = _copies(ledger, [row["id"] for row in rows]), _Dataset(build.open(DATASET))
     for row in rows:
@@ -46,6 +42,23 @@ def trace(build: Build, query: str, here: Path) -> dict[str, Any]:
         row["checkpoints"] = [_checkpoint(one) for one in holdings if row["sha256"] in (one.hashes or ())]
     unread = [_checkpoint(one) for one in holdings if one.hashes is None]
     return {"query": query, "rows": rows, "unread_checkpoints": unread, "build": _made_by(build, provenance)}
+
+
+def rejections(build: Build, query: str | None, here: Path) -> dict[str, Any]:
+    """The ledger's lines for the rejected inputs among those that `query` names, or among all."""
+    *_, found = _look_up(build, query, here)
+    return {"query": query, "inputs": len(found), "rows": found.filter(found["reason"].is_valid()).to_pylist()}
+
+
+def _look_up(build: Build, query: str | None, here: Path) -> tuple[Provenance, pa.Table, pa.Table]:
+    """The build's provenance, its ledger, and the lines that `query` names."""
+    require_build(build)
+    provenance, ledger = provenance_of(build), read_ledger(build.open(LEDGER))
+    if query is None:
+        return provenance, ledger, ledger
+    if not (query and (found := find_rows(ledger, provenance.settings["sources"], query, here))):
+        raise BuildError(_not_found(build, ledger, query, here))
+    return provenance, ledger, found
 
 
 class _Dataset:

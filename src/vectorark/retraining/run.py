@@ -9,7 +9,7 @@ from typing import Any
 
 from vectorark.lineage.builds import CURATED, DATASET, NORMALISED, REPORT
 from vectorark.model.ancestry import curated_rows, pin_text, trained_on, unseen_ids
-from vectorark.model.extra import require_train_extra
+from vectorark.model.extra import TRAINING, require_train_extra
 from vectorark.model.record import checkpoint_digest, read_record
 from vectorark.pipeline.takedowns import TAKEDOWNS, read_takedowns
 from vectorark.retraining import repository
@@ -33,7 +33,7 @@ Record = dict[str, Any]
 
 def retrain(*, from_current: bool, allow_shrink: bool, force: bool, push: bool) -> None:
     settings = load_settings()
-    require_train_extra()
+    require_train_extra("retraining", packages=TRAINING)
     with repository.locked():
         repository.require_branch()
         mend_torn_files()  # in a container, the guard is killed along with DVC
@@ -168,6 +168,8 @@ def _conclude(record: Record) -> None:
         adopt_draft(PROMOTED)
     outcome = f"promoted to {PROMOTED}" if record["promoted"] else "not promoted"
     print(f"retrain: model {record['candidate'][:12]} was {outcome}; see {file}", *record["objections"], sep="\n  ")
+    if any(tier["rows"] < record["rules"]["min_rows"] for tier in record["scores"]["candidate"].values()):
+        print(f"retrain: add drawings of those tiers, or lower retrain.min_rows; the model is in {CANDIDATE}")
     if record["uncommitted"]:
         print(f"retrain: the run used your uncommitted {', '.join(record['uncommitted'])}; commit to reproduce it")
 
