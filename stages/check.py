@@ -2,7 +2,13 @@
 
 from pathlib import Path
 
-from vectorark.pipeline.check import forget_removed_sources, require_sources, take_in_outputs, write_versions
+from vectorark.pipeline.check import (
+    forget_removed_sources,
+    require_sources,
+    start_ray_for_new_sources,
+    take_in_outputs,
+    write_versions,
+)
 from vectorark.pipeline.installed import link_installation
 from vectorark.settings import load_settings
 from vectorark.tables.errors import reported
@@ -14,6 +20,7 @@ if __name__ == "__main__":
         settings = load_settings()
         require_sources(settings, demo="data/demo")
         take_in_outputs("data")
+        start_ray_for_new_sources(settings)
         forget_removed_sources(settings, "data/ingested")
         link_installation()
         write_versions(settings, "dvc.yaml", ".vectorark/versions")

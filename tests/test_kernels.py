@@ -16,7 +16,7 @@ def run(x):
 
 def test_machine_code_is_shared_between_copies_and_never_stale(tmp_path):
     def run(folder):
-        code = "from caller import run; print(run(1), len(run.stats.cache_hits))"
+        code = "from caller import run; print(run(1), len(run.compiled.stats.cache_hits))"
         environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache"), "PYTHONDONTWRITEBYTECODE": "1"}
         return subprocess.check_output([sys.executable, "-c", code], cwd=folder, env=environment, text=True).split()
 
@@ -30,3 +30,8 @@ def test_machine_code_is_shared_between_copies_and_never_stale(tmp_path):
     assert run(one) == ["30", "0"]
     (one / "constants.py").write_text("FACTOR = 100")
     assert run(one) == ["300", "0"]
+
+
+def test_numba_is_not_imported_until_a_kernel_is_called():
+    code = "import sys, vectorark.raster.views, vectorark.svg.normalise; sys.exit('numba' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -14,7 +14,7 @@ def test_imports_are_followed_into_functions_neighbours_and_the_library(tmp_path
     (tmp_path / "stage.py").write_text("import json, helper\nfrom vectorark.svg import affine")
     code = code_of(tmp_path / "stage.py")
     assert list(code.project) == ["helper.py", "stage.py"]
-    assert list(code.library) == ["kernels.py", "svg/affine.py"]
+    assert list(code.library) == ["kernels/__init__.py", "kernels/compiler.py", "svg/affine.py"]
     assert code.tools["opencv-python-headless"] == version("opencv-python-headless")
     assert code.tools["numba"] == version("numba")
     assert code.tools["no_such_tool"] is None

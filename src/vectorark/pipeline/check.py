@@ -4,19 +4,22 @@ import json
 import os
 import shutil
 from collections.abc import Iterator
-from itertools import islice
+from itertools import accumulate, chain, islice
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
 
 from vectorark.settings import Settings
+from vectorark.tables.cluster import expect_work
 from vectorark.tables.code import code_of
 from vectorark.tables.errors import BuildError
 from vectorark.tables.remote import Prefix
 from vectorark.tables.seed import seed_store, unseen
 from vectorark.tables.shards import MANIFEST
-from vectorark.tables.store import Store
+from vectorark.tables.store import SOURCES, Store
+
+_RAY_FROM_BYTES = 2**20  # of new sources, which are then all but sure to hold enough rows
 
 
 def require_sources(settings: Settings, demo: str) -> None:
@@ -47,6 +50,15 @@ def _unhashable(folder: Path) -> Iterator[str]:
                 yield f"{os.fsencode(file).decode(errors='backslashreplace')}: the name is not UTF-8"
             elif not file.is_file():
                 yield f"{file}: {'a link that leads to no file' if file.is_symlink() else 'not a regular file'}"
+
+
+def start_ray_for_new_sources(settings: Settings) -> None:
+    """Ray takes longer to start than most sources take to ingest."""
+    store = Store.of_project()
+    paths = [Path(source.path) for name, source in settings.sources.items() if not store.recall(SOURCES, name)]
+    sizes = (file.stat().st_size for path in paths for file in chain([path], path.rglob("*")) if file.is_file())
+    if any(total >= _RAY_FROM_BYTES for total in accumulate(sizes)):
+        expect_work()
 
 
 def take_in_outputs(data: str) -> None:

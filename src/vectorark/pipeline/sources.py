@@ -15,6 +15,7 @@ from vectorark.tables.inputs import Wanted
 from vectorark.tables.remote import HubDataset, Prefix, Remote
 from vectorark.tables.seed import seed_store
 from vectorark.tables.shards import Shard
+from vectorark.tables.store import SOURCES
 from vectorark.tables.tally import require_source
 
 
@@ -34,9 +35,9 @@ def ingest(
     shards = dict(run_tasks(pack, [job]))[0] if cluster_address() else pack(job)
     require_source(shards, f"source {name} ({source.hub or source.path})")
     # None of a new source's rows can be reused, so the next stage is sure to need Ray.
-    if not stage.store.recall("sources", name) and sum(shard.kept for shard in shards) >= RAY_FROM_ROWS:
+    if not stage.store.recall(SOURCES, name) and sum(shard.kept for shard in shards) >= RAY_FROM_ROWS:
         expect_work()
-    stage.store.remember("sources", name, True)
+    stage.store.remember(SOURCES, name, True)
     return shards
 
 

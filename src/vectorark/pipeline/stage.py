@@ -10,12 +10,12 @@ from typing import Any
 
 from vectorark.settings import Settings, load_settings
 from vectorark.tables.errors import BuildError, reported
-from vectorark.tables.lean import spare_pandas
 from vectorark.tables.mending import damaged_outputs, mend_cache, remake_and_restart
 from vectorark.tables.orphan import end_with_dvc
 from vectorark.tables.runner import make_job, map_rows, task_records
 from vectorark.tables.seed import write_tasks
 from vectorark.tables.shards import Shard, read_output, write_output
+from vectorark.tables.startup import spare_pandas
 from vectorark.tables.store import LATEST, Store
 from vectorark.tables.tally import require_rows, require_source, summary
 

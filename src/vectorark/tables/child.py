@@ -41,8 +41,8 @@ class _Deadline(event.Listener):
             self.set(self.left)
 
 
-def serve(parent: Connection) -> None:
-    """Answer each batch with None once its function is loaded, then with one outcome a row."""
+def serve(parent: Connection, outcomes: Connection) -> None:
+    """Answer each batch twice: once its function is loaded, and once each row has its outcome."""
     deadline = _Deadline()
     event.register("numba:compiler_lock", deadline)
     while True:
@@ -54,7 +54,8 @@ def serve(parent: Connection) -> None:
                 deadline.set(seconds)
                 outcome = _outcome(call, row)
                 deadline.set(0)
-                parent.send(outcome)
+                outcomes.send(outcome)
+            parent.send(None)
         except MemoryError:
             sys.exit(REFUSED_MEMORY)
         except (BuildError, OSError, ImportError) as fault:
@@ -97,4 +98,4 @@ if __name__ == "__main__":
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with suppress(EOFError, ConnectionError):
-        serve(Connection(int(sys.argv[1])))
+        serve(*(Connection(int(descriptor)) for descriptor in sys.argv[1:]))

@@ -12,9 +12,12 @@ from typing import NamedTuple
 LIBRARY = Path(__file__).parents[1]
 
 # These decide where and when a row is worked on, and cannot change a byte of it. Settings count by their values.
-_SCHEDULING = ("child", "cluster", "code", "errors", "keeper", "lean", "mending", "orphan", "quarantine", "store")
-_TRANSPORT = ("bucket", "listing", "remote", "seed", "supervisor")
-_NO_EFFECT = {"vectorark.settings", "tqdm", *(f"vectorark.tables.{name}" for name in _SCHEDULING + _TRANSPORT)}
+_SCHEDULING = ("cluster", "code", "errors", "keeper", "mending", "orphan", "quarantine", "store")
+_SUPERVISION = ("child", "startup", "supervisor")
+_TRANSPORT = ("bucket", "listing", "remote", "seed")
+_NO_EFFECT = {"vectorark.settings", "tqdm"} | {
+    f"vectorark.tables.{name}" for name in _SCHEDULING + _SUPERVISION + _TRANSPORT
+}
 
 
 class Code(NamedTuple):

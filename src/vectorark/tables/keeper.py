@@ -10,6 +10,7 @@ import socket
 import sys
 import time
 from contextlib import suppress
+from functools import cache
 from itertools import islice
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -20,8 +21,8 @@ import psutil
 
 from vectorark.tables.cluster import cluster_address, worker_cap
 from vectorark.tables.errors import BuildError
-from vectorark.tables.lean import spare_pandas
 from vectorark.tables.processes import alive
+from vectorark.tables.startup import spare_pandas, warm_up
 
 _START_SECONDS = 180
 _IDLE_SECONDS = 60  # an idle Ray does not sit beside hours of training
@@ -82,12 +83,26 @@ def _call(home: str | None, function: bytes, argument: bytes) -> bytes | BuildEr
         return BuildError(str(error))
 
 
+@cache
+def _task() -> Any:
+    import ray
+
+    return ray.remote(_call).options(num_cpus=1, max_retries=3)
+
+
+def _warm_workers(home: str) -> None:
+    import ray
+
+    for _ in range(int(ray.cluster_resources()["CPU"])):
+        _task().remote(home, pickle.dumps(warm_up), pickle.dumps(None))
+
+
 def _serve(stage: Connection, request: Any, home: str | None, owner: psutil.Process) -> bool:
     """Whether every task was done. If not, Ray must end: cancelling a task just as it finishes can crash it."""
     import ray
 
     function, arguments = request
-    task, shared = ray.remote(_call).options(num_cpus=1, max_retries=3), ray.put(function)
+    task, shared = _task(), ray.put(function)
     limit = (cluster_address() and worker_cap()) or _MAX_PENDING
     waiting, pending = enumerate(arguments), dict[Any, int]()
     while pending := pending | {task.remote(home, shared, arg): i for i, arg in islice(waiting, limit - len(pending))}:
@@ -113,6 +128,8 @@ def _keep(listener: socket.socket, folder: Path, owner: psutil.Process) -> None:
     except Exception as error:
         failure = BuildError(f"cannot use Ray at {cluster_address() or 'localhost'}: {error}")
     signal.alarm(0)
+    if home and not failure and not select.select([listener], [], [], 0)[0]:
+        _warm_workers(home)
     last_used = time.monotonic()
     while alive(owner) and time.monotonic() - last_used < _IDLE_SECONDS:
         if select.select([listener], [], [], _WATCH_SECONDS)[0]:

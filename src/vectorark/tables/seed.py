@@ -19,7 +19,7 @@ import pyarrow.parquet as pq
 from vectorark.tables.dataset import list_files, read_file
 from vectorark.tables.errors import BuildError
 from vectorark.tables.shards import FORMAT, IDENTITY, MANIFEST, VERDICT, get_columns, put_shard, read_output, rows_of
-from vectorark.tables.store import Damaged, Store, digest_of
+from vectorark.tables.store import SOURCES, Damaged, Store, digest_of
 
 TASKS = "tasks.json"
 SEEN = "seeded"
@@ -55,7 +55,7 @@ def seed_store(store: Store, data: Path) -> None:
     for manifest in (*data.glob(f"*/{MANIFEST}"), *data.glob(f"*/*/{MANIFEST}")):
         with suppress(*_UNUSABLE):
             for source in {shard.source for shard in read_output(store, manifest.parent)}:
-                store.remember("sources", source, True)
+                store.remember(SOURCES, source, True)
     for folder, content in outputs.items():
         with suppress(*_UNUSABLE):
             results = [record["output"] for _, _, record in content["tasks"]]

@@ -22,6 +22,7 @@ STATE = Path(".vectorark")
 LAYOUT = "v1"
 # Kinds of record that `gc` reads: the version with which each row function last ran, and each dataset's files.
 LATEST, DATASETS = "latest", "datasets"
+SOURCES = "sources"  # the kind that marks each source that has been ingested
 
 
 class Damaged(BuildError):

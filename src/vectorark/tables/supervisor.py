@@ -6,9 +6,11 @@ import pickle
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+import tempfile
+from collections.abc import Sequence
 from contextlib import suppress
 from multiprocessing import Pipe
+from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
 import psutil
@@ -43,12 +45,16 @@ class Fatal(Rejected):
 
 
 class _Child:
+    """It writes each outcome to a nameless file, which survives it, and does not wake this process for every row."""
+
     def __init__(self) -> None:
         self.pipe, far_end = Pipe()
-        with far_end:
-            command = [sys.executable, "-P", "-m", "vectorark.tables.child", str(far_end.fileno())]
+        with far_end, tempfile.TemporaryFile() as file:
+            self.outcomes = Connection(os.dup(file.fileno()))
+            shared = [far_end.fileno(), file.fileno()]
+            command = [sys.executable, "-P", "-m", "vectorark.tables.child", *map(str, shared)]
             environment = os.environ | _ENVIRONMENT
-            self.process = psutil.Popen(command, env=environment, pass_fds=[far_end.fileno()], stdin=subprocess.DEVNULL)
+            self.process = psutil.Popen(command, env=environment, pass_fds=shared, stdin=subprocess.DEVNULL)
         self.loaded: dict[str, str | None] = {}
 
     def suits(self, call: Call) -> bool:
@@ -57,20 +63,40 @@ class _Child:
         current = all(self.loaded.setdefault(name, version) == version for name, version in versions.items())
         return current and self.process.poll() is None and not self._over(call.megabytes)
 
-    def run(self, call: Call, rows: Sequence[Any]) -> Iterator[Any]:
+    def run(self, call: Call, rows: Sequence[Any]) -> tuple[list[Any], Fatal | None]:
+        """The outcomes of the first rows, and what ended the child at the next one, if there is a next."""
         try:
             self.pipe.send((call.function, pickle.dumps(tuple(call.code)), call.seconds, rows))
             self._receive(call)
         except (Fatal, ConnectionError) as error:
             raise BuildError(f"a worker could not load the stage's code: {error}") from None
-        for _ in rows:
-            yield self._receive(call)
+        try:
+            self._receive(call)
+        except Fatal as fatal:
+            self._kill()
+            outcomes = self._take_outcomes()
+            return outcomes, fatal if len(outcomes) < len(rows) else None
+        return self._take_outcomes(), None
 
     def stop(self) -> None:
+        self._kill()
+        self.pipe.close()
+        self.outcomes.close()
+
+    def _kill(self) -> None:
         if self.process.poll() is None:
             self.process.kill()
         self.process.wait()
-        self.pipe.close()
+
+    def _take_outcomes(self) -> list[Any]:
+        """Leave the file empty. The child shares its position."""
+        file, outcomes = self.outcomes.fileno(), []
+        os.lseek(file, 0, os.SEEK_SET)
+        with suppress(EOFError, OSError):  # the last may be cut short
+            while True:
+                outcomes.append(self.outcomes.recv())
+        os.ftruncate(file, os.lseek(file, 0, os.SEEK_SET))
+        return outcomes
 
     def _over(self, megabytes: int) -> bool:
         return bool(self.process.memory_info().rss > megabytes * 2**20)
@@ -137,14 +163,12 @@ class Supervisor:
             self._child = _Child()
             self._child.suits(call)
         try:
-            for outcome in self._child.run(call, rows):
-                outcomes.append(outcome)
-        except BaseException as error:
+            done, fatal = self._child.run(call, rows)
+        except BaseException:
             self.stop()
-            if isinstance(error, Fatal):
-                return error
             raise
-        return None
+        outcomes += done
+        return fatal
 
 
 SUPERVISOR = Supervisor()

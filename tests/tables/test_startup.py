@@ -4,7 +4,7 @@ import sys
 PROGRAM = """
 import sys
 import pyarrow as pa
-from vectorark.tables.lean import spare_pandas
+from vectorark.tables.startup import spare_pandas
 
 spare_pandas()
 table = pa.table({"a": [1, 2]})
