@@ -5,6 +5,9 @@
 CORPORA holds twemoji.zip, openmoji.zip, lucide.zip and bootstrap.zip. STOCK_BUILD is the baseline's script. Ours is
 wall time × cores ÷ kept rows; the baseline's is CPU time a row, weighted by each corpus's kept rows. A small build
 runs first, so that Numba's one-time compilation is not counted. Linux only, and best on an idle machine.
+
+The milliseconds are divided in two ways: by stage, and by the kind of process whose CPU time they are. Those of the
+supervised children, which run the row functions, are divided again by step.
 """
 
 import argparse
@@ -14,12 +17,15 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+from collections import Counter
 from pathlib import Path
 
 from corpora import read_corpus
-from projects import CORPORA, build, create, worker_peaks
+from projects import CORPORA, Run, Watched, build, create, watching
+from row_steps import shares_of_steps
 
 WARM_UP_FILES = 40
+KINDS = {"children": "row functions", "workers": "Ray's workers, reading and writing shards", "services": "Ray itself"}
 
 
 def sample(archive: Path, size: int, folder: Path) -> Path:
@@ -35,6 +41,17 @@ def stock_milliseconds(script: Path, source: Path, rows: int) -> float:
     return json.loads(output)["total"]
 
 
+def by_process(run: Run, watched: Watched, cores: int) -> dict[str, float]:
+    seconds = Counter({"DVC and the stages' scripts": run.cpu_seconds})
+    for kind, spent in watched.seconds.values():
+        seconds[KINDS[kind]] += spent
+    return {**seconds, "idle": cores * run.seconds - seconds.total()}
+
+
+def rounded(values: dict[str, float], factor: float) -> dict[str, float]:
+    return {name: round(value * factor, 2) for name, value in values.items()}
+
+
 def measure(arguments: argparse.Namespace, folder: Path) -> dict:
     sources = [arguments.corpora.resolve() / f"{name}.zip" for name in CORPORA]
     build(create(folder / "warm-up", *(sample(source, WARM_UP_FILES, folder / "few") for source in sources)))
@@ -42,24 +59,27 @@ def measure(arguments: argparse.Namespace, folder: Path) -> dict:
         sources = [sample(source, arguments.sample, folder / "samples") for source in sources]
     stock = {source.stem: stock_milliseconds(arguments.stock_build, source, arguments.stock_rows) for source in sources}
     project = create(folder / "project", *sources)
-    with worker_peaks(project) as peaks:
+    with watching(project) as watched:
         run = build(project)
     ours = json.loads((project / "reports/build.json").read_text())
 
     cores = len(os.sched_getaffinity(0))
     cores = min(cores, int(os.environ.get("VECTORARK_WORKERS") or cores))
-    per_row = {name: 1000 * seconds * cores / ours["kept"] for name, seconds in run.stages.items()}
+    per_row, processes = 1000 / ours["kept"], by_process(run, watched, cores)
+    total, in_rows = per_row * cores * run.seconds, per_row * processes.get(KINDS["children"], 0)
     baseline = sum(stock[name] * ours["sources"][name]["kept"] for name in CORPORA) / ours["kept"]
     return {
         **{name: ours[name] for name in ("inputs", "kept", "reasons")},
         "cores": cores,
         "wall_seconds": round(run.seconds, 1),
-        "ms_per_row_by_stage": {name: round(ms, 2) for name, ms in per_row.items()},
-        "ms_per_row": round(sum(per_row.values()), 2),
+        "ms_per_row_by_stage": rounded(run.stages, per_row * cores),
+        "ms_per_row_by_process": rounded(processes, per_row),
+        "ms_per_row_by_step": {stage: rounded(shares, in_rows) for stage, shares in shares_of_steps(project).items()},
+        "ms_per_row": round(total, 2),
         "stock_ms_per_row_by_corpus": stock,
         "stock_ms_per_row": round(baseline, 1),
-        "ratio": round(baseline / sum(per_row.values()), 2),
-        "peak_worker_megabytes": round(max(peaks)),
+        "ratio": round(baseline / total, 2),
+        "peak_worker_megabytes": round(max(watched.peaks)),
     }
 
 

@@ -25,6 +25,7 @@ class Run(NamedTuple):
     stages: dict[str, float]  # each with DVC's hashing after it
     megabytes: float  # the peak of DVC or of a stage's own process, whichever is larger
     output: str
+    cpu_seconds: float  # of DVC and the stages' own processes
 
     def __str__(self) -> str:
         return f"{self.seconds:.1f} s ({', '.join(f'{name} {seconds:.1f}' for name, seconds in self.stages.items())})"
@@ -46,14 +47,14 @@ def create(project: Path, *sources: Path) -> Path:
     return project
 
 
-def start(project: Path, output=subprocess.PIPE) -> subprocess.Popen:
-    command = [BIN / "dvc", "repro", "render"]
-    return subprocess.Popen(command, cwd=project, env=ENVIRONMENT, stdout=output, stderr=subprocess.STDOUT, text=True)
+def start(project: Path, output=subprocess.PIPE, **variables: str) -> subprocess.Popen:
+    command, environment = [BIN / "dvc", "repro", "render"], ENVIRONMENT | variables
+    return subprocess.Popen(command, cwd=project, env=environment, stdout=output, stderr=subprocess.STDOUT, text=True)
 
 
-def build(project: Path) -> Run:
+def build(project: Path, **variables: str) -> Run:
     marks, lines = [("dvc", time.monotonic())], []
-    with start(project) as dvc:
+    with start(project, **variables) as dvc:
         for line in dvc.stdout:
             lines.append(line)
             if started := re.match(r"Running stage '(\w+)", line):
@@ -65,7 +66,9 @@ def build(project: Path) -> Run:
     stages = dict.fromkeys((name for name, _ in marks[:-1]), 0.0)
     for (name, begun), (_, ended) in pairwise(marks):
         stages[name] += ended - begun
-    return Run(marks[-1][1] - marks[0][1], stages, usage.ru_maxrss / 1024, "".join(lines))
+    return Run(
+        marks[-1][1] - marks[0][1], stages, usage.ru_maxrss / 1024, "".join(lines), usage.ru_utime + usage.ru_stime
+    )
 
 
 def peak_megabytes(process: psutil.Process) -> float:
@@ -73,20 +76,39 @@ def peak_megabytes(process: psutil.Process) -> float:
     return int(found[1]) / 1024 if found else 0.0
 
 
-def watch_workers(project: Path, peaks: list[float], done: threading.Event) -> None:
-    """A worker is a supervised child together with the process that supervises it."""
-    while not done.wait(0.5):
-        for process in psutil.process_iter():
-            with suppress(psutil.Error, OSError):
-                if "vectorark.tables.child" in process.cmdline() and process.cwd() == str(project):
-                    peaks.append(peak_megabytes(process) + peak_megabytes(process.parent()))
+class Watched(NamedTuple):
+    peaks: list[float]  # MB of a worker: a supervised child together with the process that supervises it
+    seconds: dict[int, tuple[str, float]]  # the kind and the CPU time of each of Ray's processes
+
+
+def look_at(project: Path, watched: Watched) -> None:
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError):
+            if process.cwd() != str(project):
+                continue
+            if "vectorark.tables.child" in process.cmdline():
+                watched.peaks.append(peak_megabytes(process) + peak_megabytes(process.parent()))
+            elif "vectorark.tables.keeper" in process.cmdline():
+                for each in (process, *process.children(recursive=True)):
+                    watched.seconds[each.pid] = kind_of(each), sum(each.cpu_times()[:2])
+
+
+def kind_of(process: psutil.Process) -> str:
+    if "vectorark.tables.child" in process.cmdline():
+        return "children"
+    return "workers" if process.name() in ("ray::IDLE", "ray::_call") else "services"
 
 
 @contextmanager
-def worker_peaks(project: Path):
-    peaks, done = [0.0], threading.Event()
-    threading.Thread(target=watch_workers, args=(project, peaks, done), daemon=True).start()
-    yield peaks
+def watching(project: Path):
+    watched, done = Watched([0.0], {}), threading.Event()
+
+    def watch() -> None:
+        while not done.wait(0.5):
+            look_at(project, watched)
+
+    threading.Thread(target=watch, daemon=True).start()
+    yield watched
     done.set()
 
 

@@ -18,7 +18,7 @@ import zipfile
 from pathlib import Path
 
 import psutil
-from projects import BIN, build, create, read_corpora, worker_peaks
+from projects import BIN, build, create, read_corpora, watching
 from ruamel.yaml import YAML
 
 ARCHIVE_FILES = 10_000
@@ -55,12 +55,12 @@ def full_build(folder: Path, originals: list[bytes], size: int) -> dict[str, flo
     for start in range(0, size, ARCHIVE_FILES):
         write_archive(folder / f"archives/part-{start:08}.zip", originals, min(ARCHIVE_FILES, size - start))
     project = create(folder / "project", folder / "archives")
-    with worker_peaks(project) as peaks:
+    with watching(project) as watched:
         before, run = cpu_seconds(), build(project)
     figures = {
         "wall ms an input": 1000 * run.seconds / size,
         "CPU ms an input": 1000 * (cpu_seconds() - before) / size,
-        "peak worker MB": max(peaks),
+        "peak worker MB": max(watched.peaks),
         "peak driver MB": run.megabytes,
     }
     report = json.loads((project / "reports/build.json").read_text())
