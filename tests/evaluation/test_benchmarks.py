@@ -1,10 +1,10 @@
 import pyarrow as pa
 import pytest
 
-from vectorark.evaluation.benchmarks import _allowed, _chosen, named_tier
+from vectorark.evaluation import stage
+from vectorark.evaluation.benchmarks import _allowed, _chosen, named_tier, of_images
 from vectorark.evaluation.params import EvalParams
 from vectorark.evaluation.stage import _require_tools
-from vectorark.metrics import dino
 from vectorark.pipeline.near import FINGERPRINT_BYTES
 from vectorark.pipeline.takedowns import TAKEDOWNS, Takedown, add_takedowns
 from vectorark.settings import load_settings
@@ -38,10 +38,18 @@ def test_a_rule_that_needs_dino_asks_for_it_before_any_work(monkeypatch):
     def absent(name):
         raise BuildError(f"no {name}")
 
-    monkeypatch.setattr(dino, "_load", absent)
+    monkeypatch.setattr(stage, "fetch", absent)
     _require_tools(EvalParams(learned=False))
     with pytest.raises(BuildError, match="dinov2"):
         _require_tools(EvalParams(learned=False, choose="dino"))
+
+
+def test_an_image_keeps_the_id_that_released_reports_give_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    TAKEDOWNS.touch()
+    (tmp_path / "listing").write_text('{"logos/a.png": "00"}')
+    [item] = of_images("drawn", tmp_path, tmp_path / "listing", EvalParams()).items
+    assert (item.id, item.tier) == ("fb3bb40cd0436879", "logos")
 
 
 def test_a_sample_is_seeded_and_stays_put_as_its_benchmark_grows():

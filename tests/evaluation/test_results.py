@@ -1,7 +1,9 @@
 import hashlib
+import shutil
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import pyarrow as pa
 import pytest
@@ -17,6 +19,7 @@ from vectorark.metrics.lpips import lpips
 from vectorark.metrics.protocols import PROTOCOLS
 from vectorark.metrics.rasters import drawn, packed
 from vectorark.metrics.scores import picture_of
+from vectorark.model import record
 from vectorark.model.params import TrainParams
 from vectorark.model.run.loop import train
 from vectorark.model.tiny import build_tiny
@@ -28,6 +31,7 @@ from vectorark.retraining.comparison import score_tiers
 from vectorark.settings import Settings
 from vectorark.svg.frame import framed
 from vectorark.tables import shards, task
+from vectorark.tables.errors import BuildError
 from vectorark.tables.purge import purge, stored_tables
 from vectorark.tables.store import Store
 
@@ -84,7 +88,8 @@ def score(stage, checkpoint):
     return score
 
 
-def test_the_model_is_scored_on_its_own_text_and_only_combined_falls_back(score):
+def test_the_model_is_scored_on_its_own_text_and_only_combined_falls_back(score, monkeypatch):
+    monkeypatch.setattr(record, "folder_digest", Mock(wraps=record.folder_digest))
     results = score([item("known", KNOWN), item("other", OTHER)])
     known, other = (
         {key[2]: each.score for key, each in results.items() if key[0] == name} for name in ("known", "other")
@@ -94,6 +99,7 @@ def test_the_model_is_scored_on_its_own_text_and_only_combined_falls_back(score)
     assert other["model"].mse == other["model_best"].mse > 0.02
     assert other["combined"].mse == other["model_free"].mse < 0.0002
     assert {each.posed.item.tier for each in results.values()} == {"easy"}
+    assert record.folder_digest.call_count == 1
 
 
 def test_each_failure_has_its_cause_and_is_scored_as_the_protocols_page(score):
@@ -154,6 +160,14 @@ def test_retraining_scores_a_failure_whatever_the_protocol(checkpoint, tmp_path,
     settings = Settings(sources={"s": {"path": ".", "licence": "MIT"}}, evaluate=evaluate)
     easy = score_tiers(checkpoint, [item("known", KNOWN)], settings)["easy"]
     assert (easy["failed"], easy["mse"]) == (1, pytest.approx(96 * 32 / 128**2 * 2 / 3))
+
+
+@pytest.mark.parametrize("file", ["model.safetensors", record.RECORD])
+def test_a_damaged_checkpoint_is_named(stage, checkpoint, tmp_path, file):
+    folder = shutil.copytree(checkpoint, tmp_path / "model")
+    (folder / file).write_bytes((folder / file).read_bytes()[:20])
+    with pytest.raises(BuildError, match=f"the checkpoint {folder} is damaged"):
+        list(score_items(stage, EvalParams(systems=("model",)), folder, [item("known", KNOWN)], ["clean"]))
 
 
 def test_large_rows_are_cut_into_small_shards(stage, monkeypatch):

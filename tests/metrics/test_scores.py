@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import bootstrap
 
+from vectorark.metrics import scores
 from vectorark.metrics.fidelity import mse
 from vectorark.metrics.measure import Reference, measure
 from vectorark.metrics.protocols import OURS
@@ -63,6 +64,14 @@ def test_an_image_lies_where_an_svg_of_its_shape_does(width, height):
     rgba[y : 2 * y, x : 2 * x, 3] = 255
     svg = f'<svg viewBox="0 0 {width} {height}"><path d="M{x} {y}h{x}v{y}H{x}z"/></svg>'
     assert mse(letterboxed(rgba, OURS), picture_of(svg)) < 2e-5
+
+
+def test_an_interval_does_not_depend_on_how_many_resamples_are_drawn_at_once(monkeypatch):
+    values = np.random.default_rng(1).exponential(size=81)
+    whole = scores._interval(values)
+    for picks in 1, 300 * 81:
+        monkeypatch.setattr(scores, "_PICKS_AT_ONCE", picks)
+        assert scores._interval(values) == whole
 
 
 def test_the_interval_is_scipys_percentile_bootstrap():

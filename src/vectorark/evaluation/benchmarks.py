@@ -100,7 +100,7 @@ def named_tier(path: str, tiers: Sequence[str]) -> str:
 
 
 def of_images(name: str, folder: Path, listing: Path, params: EvalParams) -> Sample:
-    """An image's tier is its top folder."""
+    """An image's tier is its top folder. Its id is not a row's: ids choose the sample, so reports rest on these."""
     barred, items = {entry.sha256 for entry in read_takedowns()}, {}
     for file, sha256 in json.loads(listing.read_text()).items():
         path = os.fsencode(file).decode(errors="backslashreplace")

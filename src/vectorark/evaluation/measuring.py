@@ -12,5 +12,5 @@ class Attempt(NamedTuple):
     svg: str
 
 
-def measure_row(row: Attempt, protocol: Protocol) -> Measured:
-    return measure(Reference(row.reference, row.reference_svg), row.svg.encode(), protocol)
+def measure_row(row: Attempt, protocol: Protocol, pixels_only: bool) -> Measured:
+    return measure(Reference(row.reference, row.reference_svg), row.svg.encode(), protocol, pixels_only)

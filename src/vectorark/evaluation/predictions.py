@@ -8,75 +8,90 @@ from typing import Any, NamedTuple
 from vectorark.evaluation import systems
 from vectorark.evaluation.benchmarks import Item
 from vectorark.evaluation.params import EvalParams
-from vectorark.evaluation.sampling import Samples, sample_rows
-from vectorark.evaluation.steps import Step, has_gpu, run_step
+from vectorark.evaluation.sampling import Prompt, Samples, sample_rows
+from vectorark.evaluation.steps import Step, run_step
 from vectorark.evaluation.systems import Given, Outline, Sampled, Written
 from vectorark.model.params import DecodeParams
-from vectorark.model.record import checkpoint_digest, read_record, target_of
+from vectorark.model.record import read_record, read_view, target_of
+from vectorark.model.startup import has_gpu
 from vectorark.pipeline.stage import Stage
-from vectorark.raster.params import ViewParams
 from vectorark.rejection import Reason, Rejected
+from vectorark.scoring.measuring import Failure
 from vectorark.tables.cluster import cluster_address
 
 MODEL_SYSTEMS = "model", "model_best", "combined"
+VECTORIZERS = *MODEL_SYSTEMS, "model_free"
 ROUND_TRIPS = "round_trip", "round_trip_recovered"
-
-
-class Failure(NamedTuple):
-    cause: str
-    detail: str
-
+NO_SAMPLES = Samples([], [], 0)
 
 Prediction = Written | Failure
+
+
+class Checkpoint(NamedTuple):
+    folder: Path
+    digest: str
 
 
 class Predictions:
     """`images` holds each case's input, and `items` its row. The systems that use the model share its samples."""
 
     def __init__(
-        self, stage: Stage, params: EvalParams, checkpoint: Path, items: Sequence[Item], images: Sequence[bytes]
+        self, stage: Stage, params: EvalParams, checkpoint: Checkpoint, items: Sequence[Item], images: Sequence[bytes]
     ) -> None:
         self._stage, self._params, self._checkpoint = stage, params, checkpoint
         self._items, self._given = items, list(map(Given, images))
+        self._view, self._target = read_view(checkpoint.folder), target_of(read_record(checkpoint.folder))
 
-    def of(self, system: str) -> list[Prediction]:
-        if system in MODEL_SYSTEMS:
-            return self._with_model(system)
-        if system in ROUND_TRIPS:
-            params = {"tolerance": self._stage.settings.polygonise.tolerance, "recovered": system != "round_trip"}
-            svgs = [Given(item.content) for item in self._items if isinstance(item.content, bytes)]
-            return list(map(_prediction, self._run(Step(system, systems.round_trip_row, params), svgs)))
-        function = systems.vtracer_row if system == "vtracer" else systems.model_free_row
-        return list(map(_prediction, self._run(Step(system, function, {}), self._given)))
+    def of(self, names: Sequence[str]) -> dict[str, list[Prediction]]:
+        together = [name for name in names if name in VECTORIZERS]
+        return self._vectorized(together) | {name: self._baseline(name) for name in names if name not in together}
 
-    def _with_model(self, system: str) -> list[Prediction]:
-        """Only `combined` may fall back. In the others, a sample that was cut off is no candidate."""
-        alone, drawn = system != "combined", self._first if system == "model" else self._all
-        texts = [[text for text, ended in zip(*samples[:2], strict=True) if ended or not alone] for samples in drawn]
-        rows = [
-            Sampled(*given, own) if own or not alone else None for given, own in zip(self._given, texts, strict=True)
-        ]
-        target = target_of(read_record(self._checkpoint))
-        params = {"view": self._view, "target": target, "model_only": alone, "choose": self._params.choose}
-        outcomes = self._run(Step(system, systems.model_row, params, patience=self._params.samples), rows)
-        cut_off = Failure("cut-off", f"no sample ended within {self._params.max_new_tokens:,} tokens")
-        found: list[Prediction] = []
-        for outcome, outline, samples in zip(outcomes, self._outlines, drawn, strict=True):
-            if outcome is None:
-                found.append(_prediction(outline) if isinstance(outline, Rejected) else cut_off)
-            elif isinstance(written := _prediction(outcome), Written):
-                found.append(written._replace(seconds=written.seconds + samples.seconds))
-            else:
-                found.append(written._replace(cause="malformed") if written.cause == Reason.NOT_SVG else written)
+    def _baseline(self, name: str) -> list[Prediction]:
+        step, rows = Step(name, systems.vtracer_row, {}), self._given
+        if name in ROUND_TRIPS:
+            params = {"tolerance": self._stage.settings.polygonise.tolerance, "recovered": name != "round_trip"}
+            step = Step(name, systems.round_trip_row, params)
+            rows = [Given(item.content) for item in self._items if isinstance(item.content, bytes)]
+        return list(map(_prediction, self._run(step, rows)))
+
+    def _vectorized(self, names: Sequence[str]) -> dict[str, list[Prediction]]:
+        """One step, in which a case's rows are neighbours: a candidate is fitted once, for all that it competes in."""
+        wanted = [(place, name) for place in range(len(self._items)) for name in names]
+        own = self._params
+        params = {"view": self._view, "target": self._target, "choose": own.choose}
+        step = Step("vectorize", systems.vectorize_row, params, patience=own.samples, rows_a_case=len(names))
+        items, rows = [self._items[place] for place, _ in wanted], [self._row(*each) for each in wanted]
+        found: dict[str, list[Prediction]] = {name: [] for name in names}
+        for (place, name), outcome in zip(wanted, run_step(self._stage, step, items, rows), strict=True):
+            found[name].append(
+                self._with_model(place, name, outcome) if name in MODEL_SYSTEMS else _prediction(outcome)
+            )
         return found
 
-    @cached_property
-    def _view(self) -> ViewParams:
-        return ViewParams(**read_record(self._checkpoint)["view"])
+    def _row(self, place: int, name: str) -> Sampled | None:
+        """Only `combined` may fall back. With the model alone, a sample that was cut off is no candidate."""
+        (image,), alone = self._given[place], name in ("model", "model_best")
+        texts, finished, _ = self._drawn(place, name) if name in MODEL_SYSTEMS else NO_SAMPLES
+        usable = [text for text, ended in zip(texts, finished, strict=True) if ended or not alone]
+        return Sampled(image, usable, alone) if usable or not alone else None
+
+    def _with_model(self, place: int, name: str, outcome: Any) -> Prediction:
+        outline = self._outlines[place]
+        if outcome is None:
+            cut_off = Failure("cut-off", f"no sample ended within {self._params.max_new_tokens:,} tokens")
+            return _prediction(outline) if isinstance(outline, Rejected) else cut_off
+        if isinstance(written := _prediction(outcome), Failure):
+            return written._replace(cause="malformed") if written.cause == Reason.NOT_SVG else written
+        before = 0 if isinstance(outline, Rejected) else outline.seconds + self._drawn(place, name).seconds
+        return written._replace(seconds=before + written.seconds)
+
+    def _drawn(self, place: int, name: str) -> Samples:
+        return (self._first if name == "model" else self._all)[place]
 
     @cached_property
-    def _outlines(self) -> list[Any]:
-        return self._run(Step("outline", systems.outline_row, {"view": self._view}), self._given)
+    def _outlines(self) -> list[Outline | Rejected]:
+        outcomes = self._run(Step("outline", systems.outline_row, {"view": self._view}), self._given)
+        return [outcome if isinstance(outcome, Rejected) else Outline(*outcome) for outcome in outcomes]
 
     @cached_property
     def _first(self) -> list[Samples]:
@@ -93,16 +108,16 @@ class Predictions:
     def _samples(self, start: int, stop: int) -> list[Samples]:
         own = self._params
         params = {
-            "checkpoint": str(self._checkpoint.absolute()),
-            "digest": checkpoint_digest(self._checkpoint),
+            "checkpoint": str(self._checkpoint.folder.absolute()),
+            "digest": self._checkpoint.digest,
             "numbers": (start, stop),
             "batch_size": own.batch_size,
             "params": DecodeParams(**own.model_dump(include=set(DecodeParams.model_fields))),
         }
         here = has_gpu() or bool(cluster_address())  # other nodes may not see the checkpoint
         step = Step("sample", sample_rows, params, own.batch_size // (stop - start), batched=True, here=here)
-        outlines = [None if isinstance(outline, Rejected) else Outline(*outline) for outline in self._outlines]
-        return [Samples(*fields) if fields else Samples([], [], 0) for fields in self._run(step, outlines)]
+        prompts = [None if isinstance(outline, Rejected) else Prompt(outline.png) for outline in self._outlines]
+        return [Samples(*fields) if fields else NO_SAMPLES for fields in self._run(step, prompts)]
 
     def _run(self, step: Step, rows: Sequence[Any]) -> list[Any]:
         return run_step(self._stage, step, self._items, rows)

@@ -3,24 +3,25 @@
 from collections.abc import Iterator, Sequence
 from itertools import product
 from pathlib import Path
-from typing import NamedTuple
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from vectorark.evaluation.benchmarks import Item
 from vectorark.evaluation.inputs import REAL, Asked, Case, case_row
-from vectorark.evaluation.learned import Pair, Picture, dino_rows, lpips_rows
 from vectorark.evaluation.measuring import Attempt, measure_row
 from vectorark.evaluation.params import EvalParams
-from vectorark.evaluation.predictions import ROUND_TRIPS, Failure, Prediction, Predictions
-from vectorark.evaluation.steps import Step, has_gpu, run_step
-from vectorark.metrics.dino import dino_similarity
-from vectorark.metrics.measure import Measured, Reference, measure_failure, received
+from vectorark.evaluation.predictions import ROUND_TRIPS, Checkpoint, Prediction, Predictions
+from vectorark.evaluation.steps import Step, run_step
+from vectorark.evaluation.systems import Written
+from vectorark.metrics.measure import Reference
 from vectorark.metrics.protocols import PROTOCOLS
 from vectorark.metrics.scores import Score
+from vectorark.model.record import checkpoint_digest
+from vectorark.model.startup import has_gpu
 from vectorark.pipeline.curate import tier_of
 from vectorark.pipeline.stage import Stage
 from vectorark.rejection import Rejected
+from vectorark.scoring.learned import Pass, with_learned
+from vectorark.scoring.measuring import Failure, measure_all
 
 BLOCK = 512  # rows whose pictures are in memory together
 
@@ -42,7 +43,7 @@ class Result(NamedTuple):
     system: str
     score: Score
     svg: str | None
-    detail: str | None  # of a failure
+    detail: str | None  # why it failed, or has no readability
 
 
 class Block(NamedTuple):
@@ -56,14 +57,16 @@ def systems_for(inputs: Sequence[str], params: EvalParams) -> list[str]:
 
 
 def score_items(
-    stage: Stage, params: EvalParams, checkpoint: Path, items: Sequence[Item], inputs: Sequence[str]
+    stage: Stage, params: EvalParams, checkpoint: Path | Checkpoint, items: Sequence[Item], inputs: Sequence[str]
 ) -> Iterator[Block]:
+    """Hashing a checkpoint takes seconds, so a caller that has done it passes its digest too."""
+    if isinstance(checkpoint, Path):
+        checkpoint = Checkpoint(checkpoint, checkpoint_digest(checkpoint))
     systems = systems_for(inputs, params)
     for start in range(0, len(items), BLOCK):
         cases, skipped = _pose(stage, params, items[start : start + BLOCK], inputs)
         owners, images = [posed.item for posed in cases], [posed.case.image for posed in cases]
-        predictions = Predictions(stage, params, checkpoint, owners, images)
-        written = {system: predictions.of(system) for system in systems} if cases else {}
+        written = Predictions(stage, params, checkpoint, owners, images).of(systems)
         attempts = [(posed, system, written[system][place]) for place, posed in enumerate(cases) for system in systems]
         yield Block(cases, list(_score(stage, params, attempts)), skipped)
 
@@ -94,37 +97,28 @@ def _seed(item: Item, params: EvalParams) -> int:
 
 
 def _score(stage: Stage, params: EvalParams, attempts: Sequence[tuple[Posed, str, Prediction]]) -> Iterator[Result]:
-    protocol, cases = PROTOCOLS[params.protocol], [posed for posed, _, _ in attempts]
-    rows = [None if isinstance(made, Failure) else Attempt(*posed.reference, made.svg) for posed, _, made in attempts]
-    step = Step("measure", measure_row, {"protocol": protocol}, patience=2)
-    measured, details = [], []
-    for (posed, _, made), outcome in zip(attempts, run_step(stage, step, [p.item for p in cases], rows), strict=True):
-        made = Failure("unrenderable", str(outcome)) if isinstance(outcome, Rejected) else made
-        if isinstance(made, Failure):
-            measured.append(measure_failure(posed.reference, made.cause, protocol))
+    protocol = PROTOCOLS[params.protocol]
+    items, references = [posed.item for posed, _, _ in attempts], [posed.reference for posed, _, _ in attempts]
+    svgs = {place: made.svg for place, (_, _, made) in enumerate(attempts) if isinstance(made, Written)}
+
+    def supervised(places: list[int], pixels_only: bool) -> list[Any]:
+        settings = {"protocol": protocol, "pixels_only": pixels_only}
+        step = Step("measure", measure_row, settings, patience=2, rows_a_case=len(params.systems))
+        rows = [Attempt(*references[place], svgs[place]) for place in places]
+        return run_step(stage, step, [items[place] for place in places], rows)
+
+    def batched(work: Pass) -> list[Any]:
+        """The store keeps each picture's DINO features, so a reference is encoded once for all systems and runs."""
+        step = Step(work.label, work.function, work.params | {"threads": params.threads}, batched=True, here=has_gpu())
+        return run_step(stage, step, [items[place] for place in work.places], work.rows)
+
+    failures = [made if isinstance(made, Failure) else None for _, _, made in attempts]
+    measured = list(measure_all(references, failures, protocol, supervised))
+    if params.learned:
+        measured = with_learned(references, measured, protocol, batched)
+    for (posed, system, made), (_, score, detail) in zip(attempts, measured, strict=True):
+        if isinstance(made, Failure) or score.failure:
+            yield Result(posed, system, score, None, detail)
         else:
-            png, score = received(*outcome)
-            measured.append(Measured(png, score._replace(seconds=made.seconds, tokens=made.tokens or score.tokens)))
-        details.append(made.detail if isinstance(made, Failure) else None)
-    scores = _with_learned(stage, params, cases, measured) if params.learned else [each.score for each in measured]
-    for (posed, system, made), score, detail in zip(attempts, scores, details, strict=True):
-        yield Result(posed, system, score, None if isinstance(made, Failure) or score.failure else made.svg, detail)
-
-
-def _with_learned(
-    stage: Stage, params: EvalParams, cases: Sequence[Posed], measured: Sequence[Measured]
-) -> list[Score]:
-    """The store keeps each picture's DINO features, so a reference is encoded once for all systems and all runs."""
-    items, here = [posed.item for posed in cases], has_gpu()
-    pairs = [Pair(posed.case.reference, png) if png else None for posed, (png, _) in zip(cases, measured, strict=True)]
-    settings = {"protocol": PROTOCOLS[params.protocol], "threads": params.threads}
-    distances = run_step(stage, Step("LPIPS", lpips_rows, settings, batched=True, here=here), items, pairs)
-    pictures = [Picture(png) if png else None for pair in pairs for png in pair or (None, None)]
-    step = Step("DINO", dino_rows, {"threads": params.threads}, batched=True, here=here)
-    features = run_step(stage, step, [item for item in items for _ in Pair._fields], pictures)
-    return [
-        score._replace(lpips=distance[0], dino=float(dino_similarity(np.array(*a), np.array(*b))))
-        if distance
-        else score
-        for (_, score), distance, a, b in zip(measured, distances, features[::2], features[1::2], strict=True)
-    ]
+            score = score._replace(seconds=made.seconds, tokens=made.tokens or score.tokens)
+            yield Result(posed, system, score, made.svg, detail)

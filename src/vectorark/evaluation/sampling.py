@@ -6,11 +6,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from vectorark.evaluation.systems import Outline
 from vectorark.model.params import DecodeParams
+from vectorark.model.startup import TRANSFORMERS, preload
 
 if TYPE_CHECKING:
     from vectorark.model.vectorizer import Vectorizer
+
+
+class Prompt(NamedTuple):
+    png: bytes  # the outline
 
 
 class Samples(NamedTuple):
@@ -20,9 +24,10 @@ class Samples(NamedTuple):
 
 
 def sample_rows(
-    rows: list[Outline], checkpoint: str, digest: str, numbers: tuple[int, int], batch_size: int, params: DecodeParams
+    rows: list[Prompt], checkpoint: str, digest: str, numbers: tuple[int, int], batch_size: int, params: DecodeParams
 ) -> list[Samples]:
     """Each outline's samples from `numbers[0]` up to `numbers[1]`. An outline seeds its own."""
+    preload(TRANSFORMERS)
     from vectorark.model.decode import decode
 
     vectorizer, count = _load(checkpoint, digest), numbers[1] - numbers[0]

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 from vectorark.evaluation.benchmarks import Sample, of_images, of_source, of_test_split
 from vectorark.evaluation.inputs import REAL
 from vectorark.evaluation.params import TEST, EvalParams
-from vectorark.evaluation.predictions import MODEL_SYSTEMS
+from vectorark.evaluation.predictions import MODEL_SYSTEMS, Checkpoint
 from vectorark.evaluation.results import score_items, systems_for
 from vectorark.evaluation.tables import Tables, open_tables
 from vectorark.inference.options import RULES
-from vectorark.metrics.dino import dino_features
 from vectorark.metrics.protocols import PROTOCOLS
 from vectorark.metrics.rasters import load_cairosvg
 from vectorark.metrics.scores import FORMAT_VERSION, Score, summarise
+from vectorark.metrics.weights import DINO, fetch, weights_of
 from vectorark.model.extra import require_train_extra
 from vectorark.model.record import checkpoint_digest
 from vectorark.pipeline.stage import Stage
@@ -41,17 +41,19 @@ class Places(NamedTuple):
 def evaluate(stage: Stage, params: EvalParams, places: Places, ids: Collection[str] | None = None) -> dict[str, Any]:
     """Returns what it writes to the report. With `ids`, no other row of the test split is scored."""
     _require_tools(params)
+    checkpoint = Checkpoint(places.checkpoint, checkpoint_digest(places.checkpoint))
     report: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
         "data_digest": dataset_digest(places.dataset),
-        "checkpoint": checkpoint_digest(places.checkpoint),
+        "checkpoint": checkpoint.digest,
         "protocol": params.protocol,
+        "weights": weights_of(PROTOCOLS[params.protocol]) if params.learned else None,
         "samples": params.samples,
     }
     counts, benchmarks = {}, {}
     with open_tables(places.rows, params.protocol) as tables:
         for name, sample, inputs in list(_samples(stage, params, places, ids)):
-            benchmarks[name], skipped = _score(stage, params, places.checkpoint, name, sample, inputs, tables)
+            benchmarks[name], skipped = _score(stage, params, checkpoint, name, sample, inputs, tables)
             counts[name] = {"rows": sample.rows, "seen": sample.seen, "sampled": len(sample.items), "skipped": skipped}
     test, first = counts.get(TEST, {}), next(iter(benchmarks.get(TEST, {}).values()), dict[str, Any]())
     report |= {"test_rows": test.get("rows", 0), "scored_rows": test.get("sampled", 0), **first}
@@ -69,7 +71,7 @@ def _require_tools(params: EvalParams) -> None:
     if set(params.systems) & set(MODEL_SYSTEMS):
         require_train_extra()
         if RULES[params.choose].dino:
-            dino_features([])  # or its download would count against a row's time
+            fetch(DINO)  # or its download would count against a row's time
     if params.learned:
         require_models(protocol, "set evaluate.learned to false")
 
@@ -89,7 +91,13 @@ def _samples(
 
 
 def _score(
-    stage: Stage, params: EvalParams, checkpoint: Path, name: str, sample: Sample, inputs: Sequence[str], tables: Tables
+    stage: Stage,
+    params: EvalParams,
+    checkpoint: Checkpoint,
+    name: str,
+    sample: Sample,
+    inputs: Sequence[str],
+    tables: Tables,
 ) -> tuple[dict[str, Any], dict[str, int]]:
     """Each input's and system's summary, and how many rows each input could not be made for."""
     print(f"evaluate: {name}, {len(sample.items):,} of {sample.rows:,} rows", file=sys.stderr)

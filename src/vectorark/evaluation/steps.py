@@ -22,6 +22,7 @@ class Step(NamedTuple):
     params: dict[str, Any]
     shard_items: int = 4  # on average
     patience: int = 1  # times `engine.row_seconds`
+    rows_a_case: int = 1  # these count as one row towards starting Ray
     batched: bool = False  # the function takes a list of rows, and runs unsupervised
     here: bool = False  # in this process: it has the GPU, or the files
 
@@ -46,7 +47,8 @@ def run_step(stage: Stage, step: Step, items: Sequence[Item], rows: Sequence[Any
     )
     shards = list(_pack(stage, work, step.shard_items))
     quarantine = Path("quarantine", f"{stage.name}.jsonl")
-    done = map_rows(job, [shards], quarantine, label=step.label, ray_from_rows=RAY_FROM_ROWS, here=step.here)
+    enough = RAY_FROM_ROWS * step.rows_a_case
+    done = map_rows(job, [shards], quarantine, label=step.label, ray_from_rows=enough, here=step.here)
     outcomes = (
         Rejected(Reason(reason), detail) if reason else tuple(fields)
         for shard in done
@@ -69,9 +71,3 @@ def _pack(stage: Stage, work: Sequence[tuple[Item, Any]], mean: int) -> Iterator
 
 def _size(pairs: Sequence[tuple[Item, Any]]) -> int:
     return sum(len(value) for _, row in pairs for value in row if isinstance(value, bytes | str))
-
-
-def has_gpu() -> bool:
-    import torch
-
-    return torch.cuda.is_available()

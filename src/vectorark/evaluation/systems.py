@@ -1,13 +1,13 @@
 """The systems that are compared, each on one row. These run in supervised children, without torch."""
 
-import time
-from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from functools import lru_cache
+from typing import NamedTuple
 
 import cv2
-from numba.core import event
 
-from vectorark.inference.vectorize import Author, outline_for, vectorize_with
+from vectorark.evaluation.timing import SharedWork, timed
+from vectorark.inference.placing import model_input
+from vectorark.inference.vectorize import Author, framed_for, vectorize_with
 from vectorark.kernels import Array
 from vectorark.metrics.protocols import OURS
 from vectorark.model.params import Target
@@ -22,8 +22,6 @@ from vectorark.recover.recovery import recover
 from vectorark.svg.geometry.rasterise import over, rasterise
 from vectorark.svg.normalise import normalise
 
-Result = TypeVar("Result")
-
 
 class Given(NamedTuple):
     content: bytes  # an image; for a round trip, the SVG
@@ -31,11 +29,13 @@ class Given(NamedTuple):
 
 class Sampled(NamedTuple):
     content: bytes
-    texts: list[str]  # the model's
+    texts: list[str]  # the model's; with none, this is the model-free vectorizer
+    model_only: bool
 
 
 class Outline(NamedTuple):
     png: bytes
+    seconds: float
 
 
 class Written(NamedTuple):
@@ -45,22 +45,22 @@ class Written(NamedTuple):
 
 
 def vtracer_row(row: Given) -> Written:
-    return Written(*_timed(lambda: vtracer_svg(_on_white(read_image(row.content)))))
-
-
-def model_free_row(row: Given) -> Written:
-    return Written(*_timed(lambda: vectorize_with(read_image(row.content), None).svg))
+    return Written(*timed(lambda: vtracer_svg(_on_white(read_image(row.content)))))
 
 
 def outline_row(row: Given, view: ViewParams) -> Outline:
-    return Outline(encode_png(outline_for(read_image(row.content), view)))
+    framed = framed_for(read_image(row.content), view)
+    outline, seconds = timed(lambda: model_input(framed, view))
+    return Outline(encode_png(outline), seconds)
 
 
-def model_row(row: Sampled, view: ViewParams, target: Target, model_only: bool, choose: str) -> Written:
-    """`vectorize`, with the samples that were drawn beforehand. Its time includes making the outline again."""
-    author = Author(view, target, lambda _: row.texts) if row.texts else None
-    result, seconds = _timed(lambda: vectorize_with(read_image(row.content), author, model_only, choose))
-    return Written(result.svg, seconds, count_tokens(result.text) if model_only and result.text else None)
+def vectorize_row(row: Sampled, view: ViewParams, target: Target, choose: str) -> Written:
+    """`vectorize`, with the samples that were drawn beforehand. Neighbouring rows of one image share their work."""
+    author, work = Author(view, target, lambda _: row.texts) if row.texts else None, _work_on(row.content)
+    result, seconds = work.timed(
+        lambda: vectorize_with(work.once(read_image, row.content), author, row.model_only, choose, work.once)
+    )
+    return Written(result.svg, seconds, count_tokens(result.text) if row.model_only and result.text else None)
 
 
 def round_trip_row(row: Given, tolerance: float, recovered: bool) -> Written:
@@ -73,7 +73,7 @@ def round_trip_row(row: Given, tolerance: float, recovered: bool) -> Written:
             polygons, paints = recover(polygons, picture)
         return write_rounded(polygons, paints, drawing.page), text
 
-    (svg, text), seconds = _timed(convert)
+    (svg, text), seconds = timed(convert)
     return Written(svg, seconds, count_tokens(text))
 
 
@@ -81,13 +81,6 @@ def _on_white(rgba: Array) -> Array:
     return over(rgba, (255, 255, 255))
 
 
-def _timed(work: Callable[[], Result]) -> tuple[Result, float]:
-    """In CPU time. Work during which Numba compiled or loaded a kernel is timed again."""
-    for _ in range(2):
-        with event.install_recorder("numba:compiler_lock") as compilations:
-            start = time.process_time()
-            result = work()
-            seconds = time.process_time() - start
-        if not compilations.buffer:
-            break
-    return result, seconds
+@lru_cache(1)
+def _work_on(_image: bytes) -> SharedWork:
+    return SharedWork()

@@ -7,7 +7,8 @@ import numpy as np
 
 from vectorark.inference.options import Rule
 from vectorark.kernels import Array
-from vectorark.metrics.dino import DINO, dino_features, dino_similarity
+from vectorark.metrics.dino import dino_features, dino_similarity
+from vectorark.metrics.weights import DINO
 from vectorark.polygon.rounded import count_primitives
 from vectorark.raster.background import on_contrasting_page
 from vectorark.recover.candidate import Candidate

@@ -5,16 +5,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 import torch
-from safetensors import SafetensorError
 
 from vectorark.kernels import Array
 from vectorark.model.decode import decode
 from vectorark.model.params import MAX_NEW_TOKENS, DecodeParams
-from vectorark.model.record import RECORD, read_record
+from vectorark.model.record import RECORD, read_record, read_view
 from vectorark.model.vectorizer import Vectorizer
 from vectorark.raster.outline import encode_png
 from vectorark.raster.params import ViewParams
-from vectorark.tables.errors import BuildError
 
 LENGTH_MARGIN = 1.5  # a sample that outgrows the longest training target by this much is running on
 
@@ -31,16 +29,12 @@ class Sampler(NamedTuple):
 
 def load_sampler(checkpoint: Path) -> Sampler:
     """The latest one stays loaded until its checkpoint is written again. Raises `BuildError`, naming the cause."""
-    try:
-        read_record(checkpoint)
-        return _load(checkpoint.resolve(), (checkpoint / RECORD).stat().st_mtime_ns)
-    except (OSError, ValueError, KeyError, SafetensorError) as error:
-        raise BuildError(f"the checkpoint {checkpoint} is damaged: {' '.join(str(error).split())}") from error
+    read_record(checkpoint)
+    return _load(checkpoint.resolve(), (checkpoint / RECORD).stat().st_mtime_ns)
 
 
 @lru_cache(maxsize=1)
 def _load(checkpoint: Path, _written: int) -> Sampler:
-    record = read_record(checkpoint)
-    longest = record.get("longest_target")  # release 0.1 recorded neither this nor the view
+    longest = read_record(checkpoint).get("longest_target")  # release 0.1 did not record it
     limit = min(round(LENGTH_MARGIN * longest), MAX_NEW_TOKENS) if longest else DecodeParams().max_new_tokens
-    return Sampler(Vectorizer.load(checkpoint), ViewParams(**record["view"]), limit)
+    return Sampler(Vectorizer.load(checkpoint), read_view(checkpoint), limit)

@@ -2,19 +2,21 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from operator import call
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
 from vectorark.inference.choice import best_of
-from vectorark.inference.margins import art_of, with_margins
+from vectorark.inference.margins import Art, art_of, with_margins
 from vectorark.inference.options import DEFAULT_RULE, DEFAULT_SAMPLES, MAX_SAMPLES, RULES
 from vectorark.inference.placing import bare_page, model_input, place
 from vectorark.kernels import Array
 from vectorark.model.extra import require_train_extra
 from vectorark.model.params import Target
 from vectorark.model.targets import read_target
+from vectorark.polygon.polygons import Polygons
 from vectorark.polygon.readable.write import write_readable
 from vectorark.raster.framing import NOISE, FramedImage, frame_image
 from vectorark.raster.params import ViewParams
@@ -32,6 +34,8 @@ if TYPE_CHECKING:
 MODEL_FREE = "model-free"
 BLANK = "blank page"
 
+Piece = TypeVar("Piece")
+
 
 class Result(NamedTuple):
     svg: str
@@ -44,7 +48,13 @@ class Author(NamedTuple):
 
     view: ViewParams
     target: Target
-    write: Callable[[Array], list[str]]  # samples for an outline
+    write: Callable[[FramedImage], list[str]]  # samples for a picture
+
+
+class Once(Protocol):
+    """Calls a pure function, or recalls what it gave for the same arguments."""
+
+    def __call__(self, function: Callable[..., Piece], /, *arguments: object) -> Piece: ...
 
 
 def vectorize_picture(
@@ -63,34 +73,37 @@ def vectorize_picture(
     if model is None:
         return vectorize_with(rgba, None)
     sampler = _sampler(model)
-    author = Author(sampler.view, sampler.vectorizer.writes, lambda outline: sampler.sample(outline, samples, seed))
-    return vectorize_with(rgba, author, model_only, choose)
+
+    def write(framed: FramedImage) -> list[str]:
+        return sampler.sample(model_input(framed, sampler.view), samples, seed)
+
+    return vectorize_with(rgba, Author(sampler.view, sampler.vectorizer.writes, write), model_only, choose)
 
 
-def vectorize_with(rgba: Array, author: Author | None, model_only: bool = False, choose: str = DEFAULT_RULE) -> Result:
-    blocks = None if model_only else trace_blocks(rgba)
-    if blocks is not None:  # it is exact, so no sample could do better
-        return _written(blocks, MODEL_FREE, TOLERANCE * FRAME / max(rgba.shape[:2]))
-    art = art_of(rgba)
-    picture, sampled, texts = examine(art.rgba), dict[str, Candidate](), dict[str, str]()
+def vectorize_with(
+    rgba: Array, author: Author | None, model_only: bool = False, choose: str = DEFAULT_RULE, once: Once = call
+) -> Result:
+    """Each costly piece of the work goes through `once`, so that several calls on one picture can share it."""
+    if not model_only and (exact := once(_exact, rgba)):  # no sample could do better
+        return exact
+    art = once(art_of, rgba)
+    picture, sampled, texts = once(examine, art.rgba), dict[str, Candidate](), dict[str, str]()
     if author is not None:
         try:
-            sampled, texts = _sampled(picture, author)
+            sampled, texts = _sampled(picture, author, once)
         except Rejected as refusal:
             if model_only and refusal.reason is Reason.BLANK:
-                return _written(with_margins(bare_page(picture), art), BLANK, picture.tolerance)
+                return _on_page(bare_page(picture), BLANK, art, picture)
             if model_only:
                 raise
-    named = sampled if model_only else {MODEL_FREE: trace(picture)} | sampled
-    candidates = [refine(candidate, picture) for candidate in named.values()]
-    best = best_of(candidates, picture, RULES[choose])
-    winner = list(named)[best]
-    return _written(with_margins(candidates[best], art), winner, picture.tolerance)._replace(text=texts.get(winner))
+    named = sampled if model_only else {MODEL_FREE: once(_traced, picture)} | sampled
+    winner = list(named)[best_of(list(named.values()), picture, RULES[choose])]
+    return once(_on_page, named[winner], winner, art, picture)._replace(text=texts.get(winner))
 
 
-def outline_for(rgba: Array, view: ViewParams) -> Array:
-    """What `vectorize_with` shows its author. Raises `Rejected` if there is nothing to show."""
-    return model_input(_framed(examine(art_of(rgba).rgba), view), view)
+def framed_for(rgba: Array, view: ViewParams) -> FramedImage:
+    """What `vectorize_with` gives its author. Raises `Rejected` if there is nothing to see."""
+    return _framed(examine(art_of(rgba).rgba), view)
 
 
 def _check(model: Path | None, samples: int, model_only: bool, seed: int, choose: str) -> None:
@@ -117,18 +130,35 @@ def _framed(picture: Picture, view: ViewParams) -> FramedImage:
     return frame_image(picture.pixels, view)
 
 
-def _sampled(picture: Picture, author: Author) -> tuple[dict[str, Candidate], dict[str, str]]:
+def _sampled(picture: Picture, author: Author, once: Once) -> tuple[dict[str, Candidate], dict[str, str]]:
     """The distinct samples and their texts, by name. Raises `Rejected` if there is nothing to see, or none reads."""
-    framed = _framed(picture, author.view)
-    texts = author.write(model_input(framed, author.view))
+    framed = once(_framed, picture, author.view)
+    texts = author.write(framed)
     named = {f"model sample {texts.index(text) + 1} of {len(texts)}": text for text in dict.fromkeys(texts)}
     drawn = {}
     for name, text in named.items():
         with suppress(ValueError):
-            drawn[name] = read_target(text, author.target)
+            drawn[name] = once(read_target, text, author.target)
     if not drawn:
         raise Rejected(Reason.NOT_SVG, f"every sample of the model is malformed ({len(texts)} tried)")
-    return {name: place(polygons, framed, picture) for name, polygons in drawn.items()}, named
+    return {name: once(_fitted, polygons, framed, picture) for name, polygons in drawn.items()}, named
+
+
+def _fitted(polygons: Polygons, framed: FramedImage, picture: Picture) -> Candidate:
+    return refine(place(polygons, framed, picture), picture)
+
+
+def _traced(picture: Picture) -> Candidate:
+    return refine(trace(picture), picture)
+
+
+def _exact(rgba: Array) -> Result | None:
+    blocks = trace_blocks(rgba)
+    return None if blocks is None else _written(blocks, MODEL_FREE, TOLERANCE * FRAME / max(rgba.shape[:2]))
+
+
+def _on_page(candidate: Candidate, winner: str, art: Art, picture: Picture) -> Result:
+    return _written(with_margins(candidate, art), winner, picture.tolerance)
 
 
 def _written(candidate: Candidate, winner: str, tolerance: float) -> Result:

@@ -1,6 +1,5 @@
 """DINO similarity, as OmniSVG, SVGenius, StarVector and SArena compute it. It needs the `train` extra."""
 
-import os
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -9,13 +8,10 @@ import numpy as np
 from PIL import Image
 
 from vectorark.kernels import Array
+from vectorark.metrics.weights import DINO, fetch
 from vectorark.tables.errors import BuildError
 
-DINO = "facebook/dinov2-base"
 BATCH = 16
-
-# The hub's client reads this once, when it is imported, and loading a checkpoint may do that before DINO is needed.
-os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 
 def dino_features(pictures: Sequence[Array], name: str = DINO) -> Array:
@@ -46,13 +42,12 @@ def dino_similarity(a: Array, b: Array) -> Array:
 @cache
 def _load(name: str) -> tuple[Any, Any]:
     import torch
+    from safetensors import SafetensorError
     from transformers import AutoModel, BitImageProcessorPil
 
+    source = fetch(name)
     try:
-        processor, model = BitImageProcessorPil.from_pretrained(name), AutoModel.from_pretrained(name)
-    except (OSError, ValueError) as error:
-        raise BuildError(
-            f"the DINO model {name} cannot be loaded. With no network, copy it into the Hugging Face cache from a "
-            f"machine that has run `hf download {name}`. The cause: {str(error).splitlines()[0]}"
-        ) from error
+        processor, model = BitImageProcessorPil.from_pretrained(source), AutoModel.from_pretrained(source)
+    except (OSError, ValueError, SafetensorError) as error:
+        raise BuildError(f"the DINO model {name} cannot be loaded: {str(error).splitlines()[0]}") from error
     return processor, model.to("cuda" if torch.cuda.is_available() else "cpu").eval()

@@ -3,7 +3,6 @@
 The distance is Σ over layers of the mean, over places, of Σ weight·(difference of unit features)².
 """
 
-import os
 from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.metadata import distribution
@@ -11,13 +10,14 @@ from itertools import groupby
 
 import numpy as np
 import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file
 from torch.nn.functional import conv2d, max_pool2d
 
 from vectorark.kernels import Array
+from vectorark.metrics.weights import ALEXNET, TENSORS, VGG, fetch
 from vectorark.tables.errors import BuildError
 
-VGG = "timm/vgg16.tv_in1k"
-ALEXNET = "https://download.pytorch.org/models/alexnet-owt-7be5be79.pth"
 MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 AT_ONCE = {"cpu": 1, "cuda": 8}  # one picture at 448 px fills a CPU's caches already
 
@@ -26,8 +26,6 @@ _STAGES = {
     "vgg": ((0, (0, 2)), (2, (5, 7)), (2, (10, 12, 14)), (2, (17, 19, 21)), (2, (24, 26, 28))),
     "alex": ((0, (0,)), (3, (3,)), (3, (6,)), (0, (8,)), (0, (10,))),
 }
-
-os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 
 @torch.inference_mode()
@@ -72,16 +70,13 @@ def load_lpips(net: str) -> tuple[dict[str, torch.Tensor], list[torch.Tensor]]:
     heads = torch.load(str(file), map_location=device, weights_only=True)
     try:
         backbone = {name: value.to(device) for name, value in _backbone(net).items() if name.startswith("features.")}
-    except (OSError, ValueError, RuntimeError) as error:
+    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
         source, cause = VGG if net == "vgg" else ALEXNET, str(error).strip().partition("\n")[0]
         raise BuildError(f"LPIPS needs the weights {source}, which cannot be had: {cause}") from error
     return backbone, [heads[f"lin{layer}.model.1.weight"].flatten() for layer in range(len(_STAGES[net]))]
 
 
 def _backbone(net: str) -> dict[str, torch.Tensor]:
-    from huggingface_hub import hf_hub_download
-    from safetensors.torch import load_file
-
     if net == "vgg":
-        return load_file(hf_hub_download(VGG, "model.safetensors"))
+        return load_file(f"{fetch(VGG)}/{TENSORS}")
     return torch.hub.load_state_dict_from_url(ALEXNET, map_location="cpu", check_hash=True, weights_only=True)

@@ -24,28 +24,35 @@ class Reference(NamedTuple):
 class Measured(NamedTuple):
     png: bytes | None  # what was scored; None if the protocol leaves a failure out
     score: Score
+    detail: str | None = None  # why it failed, or why it has no readability
 
 
-def measure(reference: Reference, svg: bytes, protocol: Protocol) -> Measured:
-    """Raises `Rejected` if the SVG cannot be drawn."""
-    picture = drawn(svg, protocol)
+def measure(reference: Reference, svg: bytes, protocol: Protocol, pixels_only: bool = False) -> Measured:
+    """Raises `Rejected` if the SVG cannot be drawn. A renderer can draw more than the other metrics can read."""
+    picture, detail = drawn(svg, protocol), None
     score = score_picture(unpacked(reference.png), picture, protocol)
-    score = score._replace(readability=readability(svg), tokens=count_tokens(to_utf8(svg).decode(errors="replace")))
-    with suppress(Rejected):  # a renderer can draw more than can be read as contours
-        if truth := reference.svg and _contours(reference.svg):
-            score = score._replace(chamfer=truth.distance(Contours(svg, truth)))
-    return Measured(packed(picture), score)
+    score = score._replace(tokens=count_tokens(to_utf8(svg).decode(errors="replace")))
+    if not pixels_only:
+        try:
+            score = score._replace(readability=readability(svg))
+        except Rejected as refusal:
+            detail = f"no readability: {refusal}"
+        with suppress(Rejected):
+            if truth := reference.svg and _contours(reference.svg):
+                score = score._replace(chamfer=truth.distance(Contours(svg, truth)))
+    return Measured(packed(picture), score, detail)
 
 
-def measure_failure(reference: Reference, cause: str, protocol: Protocol) -> Measured:
+def measure_failure(reference: Reference, cause: str, detail: str, protocol: Protocol) -> Measured:
     picture = unpacked(reference.png)
     page = None if protocol.failed_page is None else packed(np.full_like(picture, protocol.failed_page))
-    return Measured(page, score_failure(picture, cause, protocol))
+    return Measured(page, score_failure(picture, cause, protocol), detail)
 
 
-def received(png: bytes | None, fields: dict[str, Any]) -> Measured:
+def received(png: bytes | None, fields: dict[str, Any], detail: str | None) -> Measured:
     """A child sends nested records as dictionaries."""
-    return Measured(png, Score(**fields)._replace(readability=Readability(**fields["readability"])))
+    readable = fields["readability"]
+    return Measured(png, Score(**fields)._replace(readability=Readability(**readable) if readable else None), detail)
 
 
 _contours = lru_cache(1)(Contours)  # several predictions share a reference

@@ -59,4 +59,6 @@ def packed(rgb: Array) -> bytes:
 
 
 def unpacked(png: bytes) -> Array:
-    return np.asarray(cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR_RGB))
+    if (rgb := cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR_RGB)) is None:
+        raise ValueError("the PNG is damaged")
+    return rgb

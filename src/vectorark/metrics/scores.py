@@ -19,6 +19,7 @@ TIERS = ("easy", "medium", "hard")
 _OWN = "ssim", "mse", "l1", "siou", "lpips", "dino", "chamfer", "tokens", "seconds"
 METRICS = *_OWN, *Readability._fields
 RESAMPLES = 1000
+_PICKS_AT_ONCE = 2**20
 
 
 class Score(NamedTuple):
@@ -26,7 +27,7 @@ class Score(NamedTuple):
 
     ssim: float | None
     mse: float | None
-    readability: Readability | None  # a failure has none
+    readability: Readability | None  # a failure has none, nor has an SVG that is too much for it
     failure: str | None = None
     l1: float | None = None
     siou: float | None = None
@@ -74,6 +75,7 @@ def _means(scores: Sequence[Score]) -> dict[str, Any]:
         "failed": failures.total(),
         "failure_rate": _short(failures.total() / len(scores)) if scores else None,
         "failures": dict(sorted(failures.items())),
+        "without_readability": sum(not (score.failure or score.readability) for score in scores),
         **{name: _short(fmean(values)) if len(values) else None for name, values in columns.items()},
         "intervals": {name: _interval(values) for name, values in columns.items()},
     }
@@ -83,8 +85,9 @@ def _interval(values: Array) -> list[float] | None:
     """The percentile bootstrap's 95% interval for the mean. One value says nothing of the spread."""
     if len(values) < 2:
         return None
-    rng = np.random.default_rng(0)
-    means = [values[rng.integers(len(values), size=len(values))].mean() for _ in range(RESAMPLES)]
+    rng, step = np.random.default_rng(0), max(_PICKS_AT_ONCE // len(values), 1)
+    shapes = ((min(step, RESAMPLES - done), len(values)) for done in range(0, RESAMPLES, step))
+    means = np.concatenate([values[rng.integers(len(values), size=shape)].mean(axis=1) for shape in shapes])
     return list(map(_short, np.percentile(means, (2.5, 97.5))))
 
 

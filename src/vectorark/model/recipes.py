@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
+from safetensors import SafetensorError
 from transformers.utils import cached_file
 
 from vectorark.model.params import TrainParams
@@ -38,7 +39,7 @@ def build(params: TrainParams, start: Start | None, colour: bool = False) -> tup
     else:
         try:
             vectorizer = Vectorizer.from_pretrained(start.name, start.version)
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, SafetensorError) as error:
             raise BuildError(f"cannot load {start.name}: {' '.join(str(error).split())}") from error
         vectorizer = replace(vectorizer, writes=params.target, colour=colour)
     adapted = None

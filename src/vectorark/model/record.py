@@ -1,6 +1,8 @@
 """What a checkpoint says about itself: what made it, and the rows that went into it. Reading these needs no torch."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, get_args
 
@@ -8,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from vectorark.model.params import Target
+from vectorark.raster.params import ViewParams
 from vectorark.tables.dataset import digest_of_listing, file_digest
 from vectorark.tables.errors import BuildError
 
@@ -24,13 +27,22 @@ def read_record(folder: Path) -> dict[str, Any]:
     """What made the checkpoint: its data, parameters and parent."""
     if not (folder / RECORD).is_file():
         raise BuildError(f"{folder} holds no finished checkpoint ({RECORD} is missing); run `dvc repro train`")
-    record: dict[str, Any] = json.loads((folder / RECORD).read_text())
-    if record["format_version"] > FORMAT_VERSION:
-        raise BuildError(
-            f"checkpoint format {record['format_version']} is not known to this release; upgrade vectorark"
-        )
-    record["view"] = {"tracer": "vtracer"} | record.get("view", {})  # releases that had no other did not name it
+    with reading(folder):
+        record: dict[str, Any] = json.loads((folder / RECORD).read_bytes())
+        if (version := record["format_version"]) > FORMAT_VERSION:
+            raise BuildError(f"checkpoint format {version} is not known to this release; upgrade vectorark")
+        record["view"] = {"tracer": "vtracer"} | record.get("view", {})  # releases that had no other did not name it
     return record
+
+
+@contextmanager
+def reading(folder: Path, *others: type[Exception]) -> Iterator[None]:
+    """Whatever a cut or edited file raises becomes a `BuildError` that names the checkpoint."""
+    signs: tuple[type[Exception], ...] = OSError, ValueError, KeyError, TypeError, *others
+    try:
+        yield
+    except signs as error:
+        raise BuildError(f"the checkpoint {folder} is damaged: {' '.join(str(error).split())}") from error
 
 
 def target_of(record: dict[str, Any]) -> Target:
@@ -39,6 +51,12 @@ def target_of(record: dict[str, Any]) -> Target:
     if target not in get_args(Target):
         raise BuildError(f"the checkpoint's target, {target!r}, is not known to this release; upgrade vectorark")
     return target
+
+
+def read_view(folder: Path) -> ViewParams:
+    """How the checkpoint's training outlines were drawn."""
+    with reading(folder):
+        return ViewParams(**read_record(folder)["view"])
 
 
 def read_trained(folder: Path) -> pa.Table:

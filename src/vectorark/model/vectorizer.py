@@ -14,13 +14,14 @@ import numpy as np
 import pyarrow as pa
 import torch
 from PIL import Image
+from safetensors import SafetensorError
 from torch.nn.functional import interpolate
 from transformers import AutoModelForImageTextToText, AutoTokenizer
 
 from vectorark.model.families import Family, family_of
 from vectorark.model.grammar import Grammar
 from vectorark.model.params import Target
-from vectorark.model.record import FORMAT_VERSION, RECORD, read_record, target_of
+from vectorark.model.record import FORMAT_VERSION, RECORD, read_record, reading, target_of
 from vectorark.tables.errors import BuildError
 
 _NUMBER = re.compile(r"[^0-9.]*[0-9.]+")  # with the separators before it
@@ -101,7 +102,8 @@ class Vectorizer:
     def load(cls, folder: Path) -> Self:
         record = read_record(folder)
         colour = record["view"].get("input") == "colour"
-        vectorizer = replace(cls.from_pretrained(str(folder)), writes=target_of(record), colour=colour)
+        with reading(folder, SafetensorError):
+            vectorizer = replace(cls.from_pretrained(str(folder)), writes=target_of(record), colour=colour)
         vectorizer.model.to(best_device())
         return vectorizer
 

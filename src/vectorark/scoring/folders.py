@@ -1,23 +1,25 @@
 """Draw and score both folders in supervised children, then take the learned metrics here, in batches."""
 
 from bisect import bisect
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
-from vectorark.metrics.dino import BATCH, dino_features, dino_similarity
+from vectorark.metrics.dino import BATCH
 from vectorark.metrics.elements import Elements
-from vectorark.metrics.measure import Measured, Reference, measure, measure_failure, received
+from vectorark.metrics.measure import Measured, Reference, measure
 from vectorark.metrics.protocols import PROTOCOLS, Protocol
-from vectorark.metrics.rasters import drawn, letterboxed, load_cairosvg, packed, unpacked
+from vectorark.metrics.rasters import drawn, letterboxed, load_cairosvg, packed
 from vectorark.metrics.scores import FORMAT_VERSION, TIERS, Score, summarise
+from vectorark.metrics.weights import weights_of
 from vectorark.raster.images import read_image
 from vectorark.rejection import Rejected
-from vectorark.scoring.learned import require_models
+from vectorark.scoring.learned import Pass, require_models, with_learned
 from vectorark.scoring.matching import SVGS, UNTIERED, Pair, match_folders
+from vectorark.scoring.measuring import Failure, measure_all
 from vectorark.svg.read.limits import MAX_BYTES
 from vectorark.tables.local import Load, map_supervised
 
@@ -29,16 +31,18 @@ class Row(NamedTuple):
     name: str
     tier: str
     score: Score
-    detail: str | None  # why it failed
+    detail: str | None  # why it failed, or has no readability
 
 
 class Scored(NamedTuple):
     protocol: str
+    weights: dict[str, str] | None  # of LPIPS and DINO
     rows: list[Row]
 
     def summary(self) -> dict[str, Any]:
         scores, tiers = [row.score for row in self.rows], [row.tier for row in self.rows]
-        return {"format_version": FORMAT_VERSION, "protocol": self.protocol, **summarise(scores, tiers)}
+        about = {"format_version": FORMAT_VERSION, "protocol": self.protocol, "weights": self.weights}
+        return about | summarise(scores, tiers)
 
 
 class _Truth(NamedTuple):
@@ -57,10 +61,16 @@ def score_folders(references: Path, predictions: Path, protocol: str, learned: b
     if learned:
         require_models(rules, "pass --no-learned")
     truths = list(_truths(pairs, rules))
-    results, details = zip(*_measured(pairs, truths, rules), strict=True)
-    scores = _with_learned(truths, results, rules) if learned else [result.score for result in results]
-    rows = zip(pairs, truths, scores, details, strict=True)
-    return Scored(protocol, [Row(pair.name, pair.tier or t.tier, score, detail) for pair, t, score, detail in rows])
+    drawings = [Reference(truth.png, truth.svg) for truth in truths]
+    failures = [None if pair.prediction else Failure("missing", "no SVG has this stem") for pair in pairs]
+    measured = list(measure_all(drawings, failures, rules, partial(_supervised, pairs, drawings, rules)))
+    if learned:
+        measured = with_learned(drawings, measured, rules, _in_batches)
+    rows = [
+        Row(pair.name, pair.tier or truth.tier, one.score, one.detail)
+        for pair, truth, one in zip(pairs, truths, measured, strict=True)
+    ]
+    return Scored(protocol, weights_of(rules) if learned else None, rows)
 
 
 def _truths(pairs: Sequence[Pair], rules: Protocol) -> Iterator[_Truth]:
@@ -78,37 +88,25 @@ def _draw_reference(rules: Protocol, file: Path) -> _Truth:
     return _Truth(packed(drawn(svg, rules)), svg, TIERS[bisect(TIER_SEGMENTS, Elements(svg).segments())])
 
 
-def _measured(
-    pairs: Sequence[Pair], truths: Sequence[_Truth], rules: Protocol
-) -> Iterator[tuple[Measured, str | None]]:
-    references = [Reference(truth.png, truth.svg) for truth in truths]
-    jobs = [(truth, pair.prediction) for pair, truth in zip(pairs, references, strict=True) if pair.prediction]
-    outcomes = map_supervised(partial(_measure_file, rules), jobs, LOAD)
-    for pair, truth in zip(tqdm(pairs, "score", unit="file", delay=1, disable=None), references, strict=True):
-        if not pair.prediction:
-            yield measure_failure(truth, "missing", rules), "no SVG has this stem"
-        elif isinstance(outcome := next(outcomes), Rejected):
-            yield measure_failure(truth, "unrenderable", rules), str(outcome)
-        else:
-            yield received(*outcome), None
+def _supervised(
+    pairs: Sequence[Pair], references: Sequence[Reference], rules: Protocol, places: list[int], pixels_only: bool
+) -> Iterable[Any]:
+    jobs = [(references[place], pairs[place].prediction) for place in places]
+    outcomes = map_supervised(partial(_measure_file, rules, pixels_only), jobs, LOAD)
+    return tqdm(outcomes, "score", len(jobs), unit="file", delay=1, disable=None)
 
 
-def _measure_file(rules: Protocol, job: tuple[Reference, Path]) -> Measured:
-    return measure(job[0], _read(job[1]), rules)
+def _measure_file(rules: Protocol, pixels_only: bool, job: tuple[Reference, Path]) -> Measured:
+    return measure(job[0], _read(job[1]), rules, pixels_only)
 
 
-def _with_learned(truths: Sequence[_Truth], results: Sequence[Measured], rules: Protocol) -> list[Score]:
-    from vectorark.metrics.lpips import lpips
-
-    scores, waiting = [result.score for result in results], [(i, r.png) for i, r in enumerate(results) if r.png]
-    for start in tqdm(range(0, len(waiting), BATCH), "LPIPS and DINO", unit="batch", delay=1, disable=None):
-        batch = waiting[start : start + BATCH]
-        first, second = [unpacked(truths[index].png) for index, _ in batch], [unpacked(png) for _, png in batch]
-        distances = lpips(first, second, rules.lpips, rules.standardised)
-        similarities = dino_similarity(dino_features(first), dino_features(second))
-        for (index, _), distance, similarity in zip(batch, distances.tolist(), similarities.tolist(), strict=True):
-            scores[index] = scores[index]._replace(lpips=distance, dino=similarity)
-    return scores
+def _in_batches(work: Pass) -> list[Any]:
+    """Each distinct row once: every failure has the same page."""
+    distinct, results = list(dict.fromkeys(work.rows)), dict[Any, Any]()
+    for start in tqdm(range(0, len(distinct), BATCH), work.label, unit="batch", delay=1, disable=None):
+        batch = distinct[start : start + BATCH]
+        results.update(zip(batch, work.function(batch, **work.params), strict=True))
+    return [results[row] for row in work.rows]
 
 
 def _read(file: Path) -> bytes:

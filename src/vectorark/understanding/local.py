@@ -1,13 +1,9 @@
 """A Hugging Face chat model on this machine. One forward pass gives the odds of yes against no."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
-
-os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-os.environ.setdefault("HF_HUB_DISABLE_UPDATE_CHECK", "1")
 
 import torch
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer

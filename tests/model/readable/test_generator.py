@@ -75,7 +75,7 @@ def test_bad_input_is_refused_by_name(folder, tmp_path):
     with pytest.raises(ValueError, match=re.escape("not (64, 128, 3) uint8")):
         generate(load(folder / "model"), [PICTURES[0][:64]])
     with pytest.raises(BuildError, match=r"the validation split of .* has no pictures"):
-        Pictures(folder / "shards", "validation").required()
+        train(Recipe(fit={"steps": 1}, score={"split": "validation"}), folder / "shards")
     with pytest.raises(BuildError, match="holds no shards of pictures"):
         train(recipe(), tmp_path)
     with pytest.raises(BuildError, match="not finite at step 1"):

@@ -4,11 +4,10 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 from pathlib import Path
 
-import cv2
-import numpy as np
 import pyarrow as pa
 
 from vectorark.kernels import Array
+from vectorark.metrics.rasters import packed, unpacked
 from vectorark.tables.dataset import list_files, read_split
 from vectorark.tables.errors import BuildError
 from vectorark.tables.shards import FORMAT_METADATA, to_stream
@@ -32,10 +31,10 @@ class Pictures:
         return len(self._pngs)
 
     def __getitem__(self, row: int) -> Array:
-        picture = cv2.imdecode(np.frombuffer(self._pngs[row].as_py(), np.uint8), cv2.IMREAD_COLOR)
-        if picture is None:
-            raise BuildError(f"row {row} of {self.name} is damaged; `dvc repro --force` makes it again")
-        return cv2.cvtColor(picture, cv2.COLOR_BGR2RGB)
+        try:
+            return unpacked(self._pngs[row].as_py())
+        except ValueError:
+            raise BuildError(f"row {row} of {self.name} is damaged; `dvc repro --force` makes it again") from None
 
     def required(self) -> "Pictures":
         if not len(self):
@@ -47,12 +46,8 @@ def write_pictures(folder: str | Path, splits: Mapping[str, Iterable[Array]]) ->
     store, files, rows = Store.of_project(), dict[str, str](), {}
     with store.locked():
         for split, pictures in splits.items():
-            pngs = map(png_of, pictures)
+            pngs = map(packed, pictures)
             while shard := list(islice(pngs, _SHARD_ROWS)):
                 digest = store.put(to_stream([pa.record_batch([shard], _SCHEMA)]))
                 files[f"{split}-{len(files):05}-{digest[:16]}.arrow"], rows[digest] = digest, len(shard)
         store.publish(folder, files, rows)
-
-
-def png_of(picture: Array) -> bytes:
-    return cv2.imencode(".png", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))[1].tobytes()

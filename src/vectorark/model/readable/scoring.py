@@ -9,13 +9,14 @@ import numpy as np
 import torch
 
 from vectorark.kernels import Array
+from vectorark.metrics.rasters import packed
 from vectorark.metrics.readability import Readability, readability
 from vectorark.metrics.scores import score_picture
 from vectorark.model.readable.generate import generate
 from vectorark.model.readable.network import ReadableVae
 from vectorark.model.readable.page import PROTOCOL, picture_of
 from vectorark.model.readable.params import ScoreParams
-from vectorark.model.readable.pictures import Pictures, png_of
+from vectorark.model.readable.pictures import Pictures
 
 METRICS = ("ssim", "l1", "siou", *Readability._fields)
 
@@ -27,7 +28,7 @@ def write_report(
     torch.set_num_threads(1)
     held_out, scores = _held_out(pictures, params), {}
     if files:
-        _write(files / "input", {f"{name}.png": png_of(picture) for name, picture in held_out.items()})
+        _write(files / "input", {f"{name}.png": packed(picture) for name, picture in held_out.items()})
     for name, model in models.items():
         svgs = generate(model, held_out.values(), params.candidates, params.seed)
         means = np.mean([_scores(*pair) for pair in zip(held_out.values(), svgs, strict=True)], axis=0)

@@ -22,6 +22,7 @@ _REPORTS = 10
 def train(recipe: Recipe, pictures: Path, checkpoint: Path | None = None) -> ReadableVae:
     """Give the model, on the CPU, and save it as `checkpoint` if that is given."""
     params, rows = recipe.fit, Pictures(pictures, "train").required()
+    Pictures(pictures, recipe.score.split).required()  # or scoring would find that out, after all the training
     if params.gpu and not torch.cuda.is_available():
         raise BuildError("fit.gpu is true, but torch sees no CUDA GPU")
     device = "cuda" if params.gpu is not False and torch.cuda.is_available() else "cpu"

@@ -6,12 +6,10 @@ The train stage takes up a run that this leaves in its models/runs, and writes t
 import argparse
 from pathlib import Path
 
-import torch
 from pydantic import ValidationError
 
 from vectorark.model.params import TrainParams
-from vectorark.model.recipes import pin_weights
-from vectorark.model.run.job import Job, run_folder
+from vectorark.model.startup import TRANSFORMERS, preload
 from vectorark.tables.dataset import dataset_digest
 from vectorark.tables.errors import reported
 
@@ -26,6 +24,12 @@ def main() -> None:
         params = TrainParams.model_validate(dict(setting.partition("=")[::2] for setting in arguments.settings))
     except ValidationError as error:
         parser.error(str(error))
+    preload(TRANSFORMERS)
+    import torch
+
+    from vectorark.model.recipes import pin_weights
+    from vectorark.model.run.job import Job, run_folder
+
     start = pin_weights(params.weights) if params.weights else None
     with run_folder(arguments.runs, params, start, dataset_digest(arguments.dataset)) as folder:
         for step in Job(params, start, arguments.dataset, folder).steps():

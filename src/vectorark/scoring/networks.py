@@ -1,10 +1,11 @@
-"""LPIPS and DINO for a shard of pictures at once."""
+"""LPIPS and DINO for a batch of pictures at once."""
 
 from typing import NamedTuple
 
 from vectorark.metrics.dino import dino_features
 from vectorark.metrics.protocols import Protocol
 from vectorark.metrics.rasters import unpacked
+from vectorark.model.startup import TRANSFORMERS, preload
 
 
 class Picture(NamedTuple):
@@ -24,20 +25,23 @@ class Distance(NamedTuple):
     lpips: float
 
 
-def dino_rows(rows: list[Picture], threads: int) -> list[Features]:
-    _use(threads)
+def dino_rows(rows: list[Picture], threads: int | None = None) -> list[Features]:
+    _start(threads, TRANSFORMERS)
     return list(map(Features, dino_features([unpacked(row.png) for row in rows]).tolist()))
 
 
-def lpips_rows(rows: list[Pair], protocol: Protocol, threads: int) -> list[Distance]:
+def lpips_rows(rows: list[Pair], protocol: Protocol, threads: int | None = None) -> list[Distance]:
+    _start(threads, "torch")
     from vectorark.metrics.lpips import lpips
 
-    _use(threads)
     first, second = ([unpacked(png) for png in column] for column in zip(*rows, strict=True))
     return list(map(Distance, lpips(first, second, protocol.lpips, protocol.standardised).tolist()))
 
 
-def _use(threads: int) -> None:
-    import torch
+def _start(threads: int | None, module: str) -> None:
+    """A stage sets the threads. Without them the process is someone else's, and is left as it is."""
+    if threads:
+        preload(module)
+        import torch
 
-    torch.set_num_threads(threads)
+        torch.set_num_threads(threads)

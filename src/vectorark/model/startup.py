@@ -1,0 +1,36 @@
+"""Spare a stage's process the seconds that torch and transformers take to start."""
+
+import ctypes
+import gc
+import sys
+from importlib import import_module
+from pathlib import Path
+
+TRANSFORMERS = "transformers.modeling_utils"  # the package is lazy, and this brings most of what any model needs
+
+
+def preload(module: str) -> None:
+    """Python would search its million objects for cycles again and again, which is a third of the import's time.
+
+    Whatever is alive afterwards is never searched again, so this is for our own processes and not for the API.
+    """
+    if module not in sys.modules and gc.isenabled():
+        gc.disable()
+        try:
+            import_module(module)
+            gc.freeze()
+        finally:
+            gc.enable()
+
+
+def has_gpu() -> bool:
+    """Torch is asked only where there is a driver, NVIDIA's or AMD's."""
+    try:
+        ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        if not Path("/dev/kfd").exists():
+            return False
+    preload("torch")
+    import torch
+
+    return torch.cuda.is_available()
