@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: all test lint compile
+.PHONY: all test lint compile benchmarks
 
 all: $(INSTALLED)
 	$(BIN)/python -m compileall -q src
@@ -23,6 +23,10 @@ lint: $(INSTALLED)
 compile: $(INSTALLED)
 	$(BIN)/python -m compileall -q src
 	$(BIN)/vectorark convert tests/cases/clip-percent.svg --to rounded --out build/compiled
+
+# make benchmarks CORPORA=FOLDER [STOCK_BUILD=SCRIPT] [ONLY="SECTION ..."]; docs/figures.md has the commands.
+benchmarks: compile
+	$(BIN)/python benchmarks/quick.py $(ONLY) $(if $(CORPORA),--corpora "$(CORPORA)") $(if $(STOCK_BUILD),--stock-build "$(STOCK_BUILD)")
 
 $(INSTALLED): pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv

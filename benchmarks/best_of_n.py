@@ -1,17 +1,15 @@
 """Which rule picks the best candidate, judged against the clean original.
 
-python benchmarks/best_of_n.py CORPUS.zip... [--files 7] [--samples 5] [--table FILE.npy]
-
 The samples are not a model's. They are the true polygons with faults of the kinds that models make, and then go the
 way of a model's samples: recovery, placing and refinement. A table that exists is reported again without measuring.
 """
 
-import argparse
 from pathlib import Path
 
 import cv2
 import numpy as np
 from corpora import read_corpus
+from options import corpus_parser
 from recovery import shifted
 from tqdm import tqdm
 
@@ -87,7 +85,7 @@ def measure(rgb, clean, truth, texts, segments):
 def measure_files(files, samples):
     """(drawings, clean and damaged, candidates, columns)"""
     rng, table = np.random.default_rng(0), []
-    for _, data in tqdm(files):
+    for _, data in tqdm(files, disable=None):
         try:
             drawing = framed(normalise(data))
             text = polygonise(drawing).text
@@ -118,21 +116,23 @@ def report(cases):
         )
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", nargs="+", type=Path)
-    parser.add_argument("--files", type=int, default=7, help="from each corpus")
+def main():
+    parser = corpus_parser(__doc__, files=7)
     parser.add_argument("--samples", type=int, default=5)
     parser.add_argument("--table", type=Path, help="a .npy file that keeps the measurements")
-    arguments = parser.parse_args()
-    if arguments.table and arguments.table.exists():
-        table = np.load(arguments.table)
+    options = parser.parse_args()
+    if options.table and options.table.exists():
+        table = np.load(options.table)
     else:
-        files = [file for corpus in arguments.corpora for file in read_corpus(corpus, arguments.files)]
-        table = measure_files(files, arguments.samples)
-        if arguments.table:
-            np.save(arguments.table, table)
+        files = [file for corpus in options.corpora for file in read_corpus(corpus, options.files)]
+        table = measure_files(files, options.samples)
+        if options.table:
+            np.save(options.table, table)
     for index, kind in enumerate(("clean", "damaged")):
         for first, pool in (1, "samples only"), (0, "with the model-free candidate, which is the first"):
             print(f"{len(table)} drawings, {kind}, {pool}")
             report(table[:, index, first:])
+
+
+if __name__ == "__main__":
+    main()

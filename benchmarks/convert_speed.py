@@ -1,17 +1,13 @@
-"""CPU time a file for normalise and polygonise, beside picosvg on the same files in the same run.
+"""CPU time a file for normalise and polygonise, beside picosvg on the same files in the same run."""
 
-python benchmarks/convert_speed.py twemoji.zip openmoji.zip --rows 1000
-"""
-
-import argparse
 import json
 import time
 from collections import Counter
 from contextlib import suppress
-from pathlib import Path
 
 import cv2
 from corpora import read_corpus
+from options import corpus_parser
 from picosvg.svg import SVG
 
 from vectorark.polygon.polygonise import polygonise
@@ -38,17 +34,19 @@ def time_batch(files, seconds):
     timed("render check", lambda pair: mismatch(pair[1], pair[0].reference), drawings)
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", nargs="+", type=Path)
-    parser.add_argument("--rows", type=int, default=1000)
-    arguments = parser.parse_args()
+def main():
+    parser = corpus_parser(__doc__, files=1000)
+    options = parser.parse_args()
     cv2.setNumThreads(1)
-    for corpus in arguments.corpora:
-        files, seconds = [data for _, data in read_corpus(corpus, arguments.rows)], Counter()
-        time_batch(files[: 4 * BATCH], Counter())  # compiles the kernels, or loads them
+    for corpus in options.corpora:
+        files, seconds = [data for _, data in read_corpus(corpus, options.files)], Counter()
+        time_batch(files[:BATCH], Counter())  # compiles the kernels, or loads them
         for start in range(0, len(files), BATCH):
             time_batch(files[start : start + BATCH], seconds)
         ratio = seconds["picosvg"] / (seconds["read"] + seconds["assemble"] + seconds["polygonise"])
         milliseconds = {step: round(spent / len(files) * 1e3, 2) for step, spent in seconds.items()}
         print(json.dumps({"corpus": corpus.stem, "files": len(files), **milliseconds, "ratio": round(ratio, 1)}))
+
+
+if __name__ == "__main__":
+    main()

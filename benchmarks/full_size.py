@@ -1,14 +1,12 @@
 """Build InternVL3-1B at full size from its configuration, with random weights, and take steps of its recipe.
 
-python benchmarks/full_size.py DATASET [KEY=VALUE...]
-
 It needs no download, and about 17 GB. The tiny recipe's tokenizer stands in for Qwen2's; the vocabulary's size is real.
 """
 
 import resource
-import sys
 
 import torch
+from options import training_parser
 from transformers import GotOcr2ImageProcessorPil, InternVLConfig, InternVLForConditionalGeneration
 
 from vectorark.model.params import TrainParams
@@ -17,18 +15,22 @@ from vectorark.model.tokenizer import build_tokenizer
 from vectorark.model.vectorizer import Vectorizer
 from vectorark.tables.dataset import read_split
 
-ENCODER = {"hidden_size": 1024, "intermediate_size": 4096, "num_hidden_layers": 24, "num_attention_heads": 16}
+ENCODER = {"hidden_size": 1024, "intermediate_size": 4096, "num_attention_heads": 16}
 ENCODER |= {"image_size": 448, "patch_size": 14, "attention_bias": True}
-DECODER = {"hidden_size": 896, "intermediate_size": 4864, "num_hidden_layers": 24, "num_attention_heads": 14}
+DECODER = {"hidden_size": 896, "intermediate_size": 4864, "num_attention_heads": 14}
 DECODER |= {"model_type": "qwen2", "num_key_value_heads": 2, "vocab_size": 151_674, "tie_word_embeddings": False}
 
 
 def main():
-    given = dict(word.split("=") for word in sys.argv[2:])
-    params, tokenizer = TrainParams(**{"recipe": "internvl-1b", "steps": 1, "batch_size": 1} | given), build_tokenizer()
+    parser = training_parser(__doc__)
+    parser.add_argument("--layers", type=int, default=24, help="of each tower, for a trial on a smaller machine")
+    options = parser.parse_args()
+    depth = {"num_hidden_layers": options.layers}
+    params = TrainParams(**{"recipe": "internvl-1b", "steps": 1, "batch_size": 1} | dict(options.params))
+    tokenizer = build_tokenizer()
     config = InternVLConfig(
-        vision_config=ENCODER,
-        text_config=DECODER,
+        vision_config=ENCODER | depth,
+        text_config=DECODER | depth,
         image_token_id=tokenizer.context_image_token_id,
         tie_word_embeddings=False,
     )
@@ -37,9 +39,8 @@ def main():
     before = [weight.detach().flatten()[:4096].clone() for weight in watched]
     parts = {"encoder": model.get_encoder("image"), "decoder": model.get_decoder(), "all": model}
     print({name: f"{sum(map(torch.numel, part.parameters())):,}" for name, part in parts.items()})
-    for step in train(
-        Vectorizer(model, tokenizer, GotOcr2ImageProcessorPil()), read_split(sys.argv[1], "train"), params
-    ):
+    vectorizer = Vectorizer(model, tokenizer, GotOcr2ImageProcessorPil())
+    for step in train(vectorizer, read_split(options.dataset, "train"), params):
         print(step)
     moved = sum(not torch.equal(old, new.flatten()[:4096].cpu()) for old, new in zip(before, watched, strict=True))
     peak = torch.cuda.max_memory_allocated() or resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024

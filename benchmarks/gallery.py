@@ -1,12 +1,9 @@
-"""The README's picture: three damaged Twemoji, each beside VTracer's result and ours.
+"""The README's picture: three damaged Twemoji, each beside VTracer's result and ours."""
 
-python benchmarks/gallery.py TWEMOJI.zip docs/gallery.png
-"""
-
-import sys
 from pathlib import Path
 
 from corpora import read_corpus
+from options import parser_of
 from PIL import Image, ImageDraw
 from vectorize import SYSTEMS, drawn
 
@@ -18,7 +15,11 @@ CELL, CAPTION = 300, 26
 
 
 def main():
-    files = {Path(name).stem: svg for name, svg in read_corpus(Path(sys.argv[1]))}
+    parser = parser_of(__doc__)
+    parser.add_argument("twemoji", type=Path)
+    parser.add_argument("picture", type=Path, help="the PNG to write")
+    options = parser.parse_args()
+    files = {Path(name).stem: svg for name, svg in read_corpus(options.twemoji)}
     sheet = Image.new("RGB", (3 * CELL, len(NAMES) * (CELL + CAPTION)), "white")
     for row, name in enumerate(NAMES):
         image = input_of(files[name], "damaged")
@@ -30,7 +31,7 @@ def main():
             left, top = column * CELL, row * (CELL + CAPTION)
             sheet.paste(picture.crop((CELL // 8, CELL // 4, CELL // 8 + CELL - 6, CELL // 4 + CELL)), (left, top))
             ImageDraw.Draw(sheet).text((left + 4, top + CELL + 3), caption, "black", font_size=16)
-    sheet.quantize(255, dither=Image.Dither.NONE).save(sys.argv[2], optimize=True)
+    sheet.quantize(255, dither=Image.Dither.NONE).save(options.picture, optimize=True)
 
 
 if __name__ == "__main__":

@@ -1,20 +1,17 @@
 """Does a small model learn to read outlines, rather than to recite drawings?
 
-python benchmarks/generalisation.py PROJECT [--drawings 30000] [--steps 6000]
-
 Drawings of one to three shapes are generated, built and trained on by `dvc repro` in a new project. The model then
 writes each degraded test outline, once from its own image and once from another row's.
 """
 
-import argparse
-import subprocess
 import time
 import zipfile
 from pathlib import Path
 
 import numpy as np
-from projects import BIN, create
-from ruamel.yaml import YAML
+from commands import configure, run
+from options import parser_of
+from projects import create
 
 import vectorark
 from vectorark.metrics.chamfer import Contours
@@ -75,21 +72,19 @@ def score(project, most=400):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_of(__doc__)
     parser.add_argument("project", type=Path)
-    parser.add_argument("--drawings", type=int, default=30_000)
+    parser.add_argument("--files", type=int, default=30_000, help="how many drawings to generate")
     parser.add_argument("--steps", type=int, default=6000)
     parser.add_argument("--threads", type=int, default=1)
-    arguments = parser.parse_args()
-    started, project, yaml = time.monotonic(), arguments.project, YAML()
+    options = parser.parse_args()
+    started, project = time.monotonic(), options.project
     if not project.exists():
-        make_project(project, arguments.drawings)
-    params = yaml.load(project / "params.yaml")
-    params["polygonise"]["tolerance"] = 1.0
-    params["train"].update(steps=arguments.steps, batch_size=16, hidden_size=96, layers=2, learning_rate=0.002)
-    params["train"].update(threads=arguments.threads, validate_every=500, validation_rows=256)
-    yaml.dump(params, project / "params.yaml")
-    subprocess.run([BIN / "dvc", "repro", "train"], cwd=project, check=True)
+        make_project(project, options.files)
+    train = {"steps": options.steps, "batch_size": 16, "hidden_size": 96, "layers": 2, "learning_rate": 0.002}
+    train |= {"threads": options.threads, "validate_every": 500, "validation_rows": 256}
+    configure(project, polygonise={"tolerance": 1.0}, train=train)
+    run(project, "dvc", "repro", "train")
     score(project)
     print(f"{(time.monotonic() - started) / 60:.1f} minutes in all")
 

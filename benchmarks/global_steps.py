@@ -1,13 +1,10 @@
 """Time and memory of curate's global steps (takedowns, licences, duplicates, leakage) on synthetic keys.
 
-    python benchmarks/global_steps.py [--rows 5000000] [--scratch FOLDER]
-
 Keys cluster as icons do. A drawing is a frame and up to three glyphs, drawn by Zipf's law from pools of real
 fingerprints of random paths, so that a few families are huge. A fifth of the rows copy an earlier one exactly, and a
 tenth nearly. One source in fifty is a benchmark. The shards take 0.5 KB a row on disk, twice over.
 """
 
-import argparse
 import multiprocessing
 import resource
 import tempfile
@@ -16,6 +13,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from options import parser_of
 
 from vectorark.pipeline.fingerprint import fingerprint
 from vectorark.pipeline.identity import split_of
@@ -78,7 +76,7 @@ def write_shards(store, rows):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = parser_of(__doc__)
     parser.add_argument("--rows", type=int, default=5_000_000)
     parser.add_argument("--scratch", type=Path)
     options = parser.parse_args()

@@ -1,17 +1,15 @@
 """`dvc repro render` after scattered additions, edits and deletions in a folder, against a build from nothing.
 
-    python benchmarks/incremental.py CORPORA [--files 3000] [--changes 30]
-
 CORPORA holds twemoji.zip, openmoji.zip, lucide.zip and bootstrap.zip. An edit replaces a file's drawing with one that
 the project has not seen. The exit status is 1 if the two builds differ in any byte.
 """
 
-import argparse
 import random
 import sys
 import tempfile
 from pathlib import Path
 
+from options import parser_of
 from projects import build, create, differences, read_corpora, write_files
 
 
@@ -34,8 +32,8 @@ def measure(corpora: Path, size: int, changes: int, scratch: Path) -> list[str]:
     return differences(project, scratch / "anew")
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+def main():
+    parser = parser_of(__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--files", type=int, default=3000)
     parser.add_argument("--changes", type=int, default=30)
@@ -44,3 +42,7 @@ if __name__ == "__main__":
         if different := measure(options.corpora, options.files, options.changes, Path(folder)):
             sys.exit(f"these differ from a build from nothing: {', '.join(different)}")
     print("every output is byte-identical to a build from nothing")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,19 +1,17 @@
 """Our metrics beside a per-image loop over CairoSVG and scikit-image, and how RQ grows with the number of elements.
 
-python benchmarks/metric_speed.py CORPUS.zip [--files 60]
-
 Each file is scored against its own round trip through polygons, from the SVG text to the numbers, in CPU time.
 """
 
-import argparse
 import io
 import time
-from pathlib import Path
+from contextlib import suppress
 
 import cairosvg
 import numpy as np
 from corpora import read_corpus
 from lxml import etree
+from options import corpus_parser
 from PIL import Image
 from skimage.metrics import structural_similarity
 
@@ -67,23 +65,46 @@ def scattered(count, grouped):
     return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 256 256">{body}</svg>'
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path)
-    parser.add_argument("--files", type=int, default=60)
-    arguments, pairs = parser.parse_args(), []
-    for _, svg in read_corpus(arguments.corpus, arguments.files):
-        drawing = vectorark.normalise(svg)
-        pairs.append((svg, vectorark.from_polygons(vectorark.to_polygons(drawing), drawing).encode()))
+def round_trips(corpus, files):
+    for _, svg in read_corpus(corpus, files):
+        with suppress(vectorark.Rejected):
+            drawing = vectorark.normalise(svg)
+            yield svg, vectorark.from_polygons(vectorark.to_polygons(drawing), drawing).encode()
+
+
+def compare(corpus, pairs):
     for name, ours, stock in (
         ("pixel metrics", our_pixels, stock_pixels),
         ("readability", lambda _, svg: readability(svg), stock_readability),
     ):
         own, other = milliseconds(ours, pairs), milliseconds(stock, pairs)
-        print(f"{name}: {own:.1f} ms a file, against {other:.1f}: {other / own:.1f}x")
+        print(f"{corpus.stem}, {name}: {own:.1f} ms a file, against {other:.1f}: {other / own:.1f}x")
+
+
+def time_learned(pairs):
+    """Two pictures a pair go through the network. One is inverted, since LPIPS passes over a pair that is equal."""
+    import torch
+
+    from vectorark.metrics.dino import dino_features
+    from vectorark.metrics.lpips import lpips
+
+    torch.set_num_threads(1)
+    pictures = [(drawn(reference, OURS), 255 - drawn(prediction, OURS)) for reference, prediction in pairs]
+    for name, work in ("LPIPS", lambda a, b: lpips([a], [b])), ("DINO", lambda a, b: dino_features([a, b])):
+        print(f"{name}: {milliseconds(work, pictures) / 2:.0f} ms a picture")
+
+
+def main():
+    parser = corpus_parser(__doc__, files=60)
+    parser.add_argument("--learned", action="store_true", help="also time LPIPS and DINO, which are downloaded")
+    options = parser.parse_args()
+    for corpus in options.corpora:
+        compare(corpus, pairs := list(round_trips(corpus, options.files)))
     for grouped in False, True:
         each = (f"{milliseconds(readability, [(scattered(n, grouped),)]) / n:.2f} at {n}" for n in (10, 100, 1000))
         print(f"ms an element{', in a translucent group' * grouped}:", ", ".join(each))
+    if options.learned:
+        time_learned(pairs[:4])
 
 
 if __name__ == "__main__":

@@ -1,25 +1,23 @@
 """Precision and recall of near-duplicate search, on copies planted among the files of some corpora.
 
-    python benchmarks/near_duplicates.py CORPUS... [--rows N] [--planted N] [--sheet FILE.png]
-
 Each copy is an SVG file that goes through `normalise` like any other. A pair of a copy and a file counts as right only
 if the file is the copy's original or has exactly its fingerprint, so drawings that a corpus itself holds twice, with
 small changes, count against precision. The sheet shows a sample of those unplanted pairs.
 """
 
-import argparse
 import random
 import re
 import time
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 import cairosvg
 import numpy as np
 from corpora import read_corpus
+from options import corpus_parser
 from picosvg.svg import SVG
-from PIL import Image, ImageDraw
+from sheets import write_sheet
+from spread import accepted, map_files
 
 from vectorark.pipeline.curate import signature_of
 from vectorark.pipeline.fingerprint import fingerprint
@@ -110,13 +108,10 @@ CHANGES = (
 )
 
 
-def read_files(corpora, rows):
-    files = []
-    for corpus in corpora:
-        for name, data in read_corpus(corpus, rows):
-            with suppress(Rejected):
-                files.append((f"{corpus.stem}/{Path(name).stem}", data, normalise(data)))
-    return files
+def read_files(corpora, count):
+    files = {f"{corpus.stem}/{name}": data for corpus in corpora for name, data in read_corpus(corpus, count)}
+    drawings = accepted(map_files(normalise, list(files.items())))
+    return [(name.removesuffix(".svg"), files[name], drawing) for name, drawing in drawings.items()]
 
 
 def plant(files, change, count):
@@ -134,29 +129,21 @@ def is_duplicate(*drawings):
     return False
 
 
-def write_sheet(files, pairs, path, columns=8, size=96):
+def tiles_of(files, pairs):
     pairs = random.Random(0).sample(pairs, len(pairs))
-    pairs = list({first: (first, second) for first, second in pairs}.values())  # or one large family fills it
-    pairs = sorted(random.Random(0).sample(pairs, min(len(pairs), 12 * columns)))
-    width, height = 2 * size + 16, size + 28
-    sheet = Image.new("RGB", (columns * width, (len(pairs) // columns + 1) * height), "white")
-    for place, pair in enumerate(pairs):
-        x, y = place % columns * width, place // columns * height
-        for side, (name, _, drawing) in enumerate(files[index] for index in pair):
-            sheet.paste(Image.fromarray(over(rasterise(drawing, size), (225, 225, 225))), (x + side * size, y))
-            ImageDraw.Draw(sheet).text((x, y + size + 11 * side), name[:38], "black")
-    sheet.save(path)
+    pairs = list({first: (first, second) for first, second in pairs}.values())  # or one large family fills the sheet
+    for pair in sorted(random.Random(0).sample(pairs, min(len(pairs), 96))):
+        names, _, drawings = zip(*(files[index] for index in pair), strict=True)
+        pictures = [over(rasterise(drawing, 128), (210, 210, 210)) for drawing in drawings]
+        yield ", ".join(name[-24:] for name in names), np.hstack(pictures)
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("corpora", nargs="+", type=Path)
-    parser.add_argument("--rows", type=int, help="a sample of each corpus")
+    parser = corpus_parser(__doc__, sheets=True)
     parser.add_argument("--planted", type=int, default=200, help="copies of each kind")
-    parser.add_argument("--sheet", type=Path)
     options = parser.parse_args()
 
-    files = read_files(options.corpora, options.rows)
+    files = read_files(options.corpora, options.files)
     fingerprint(files[0][2])
     start = time.process_time()
     prints = [fingerprint(drawing) for _, _, drawing in files]
@@ -175,8 +162,8 @@ def main():
 
     pairs = [(a, b) for a, b in near_pairs(prints, prints).tolist() if a < b and prints[a] != prints[b]]
     print(f"{len(pairs):,} unplanted pairs with unequal fingerprints, among {len(np.unique(pairs)):,} drawings")
-    if options.sheet:
-        write_sheet(files, pairs, options.sheet)
+    if options.sheets:
+        write_sheet(options.sheets / "near-duplicates.png", list(tiles_of(files, pairs)), columns=8)
 
 
 if __name__ == "__main__":

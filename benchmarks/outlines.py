@@ -1,9 +1,5 @@
-"""How well outlines line up with their targets, how many views are kept, and where the time goes, by tracer.
+"""How well outlines line up with their targets, how many views are kept, and where the time goes, by tracer."""
 
-python benchmarks/outlines.py twemoji.zip lucide.zip --rows 300 --tracers cracks vtracer --sheets sheets/
-"""
-
-import argparse
 import json
 import time
 from collections import Counter
@@ -14,7 +10,9 @@ from unittest.mock import patch
 import cv2
 import numpy as np
 from corpora import read_corpus
+from options import corpus_parser
 from scipy.spatial import KDTree
+from sheets import write_sheet
 
 from vectorark.pipeline import examples
 from vectorark.polygon.polygonise import DEFAULT_TOLERANCE, polygonise
@@ -121,18 +119,11 @@ def alignment(measured):
     }
 
 
-def write_sheet(path, named_views):
-    """Each picture as it was traced, beside its outline."""
-    tiles = []
-    for name, view in named_views:
-        picture = views.degraded(rasterise(view.drawing, view.resolution), view.blur)
-        picture = cv2.resize(cv2.cvtColor(picture, cv2.COLOR_RGB2BGR), (OUTLINE_SIZE, OUTLINE_SIZE))
-        tile = np.hstack([picture, cv2.cvtColor(decoded(view), cv2.COLOR_GRAY2BGR)])
-        tile = cv2.copyMakeBorder(tile, 22, 0, 0, 0, cv2.BORDER_CONSTANT, value=(235, 235, 235))
-        caption = f"{Path(name).stem[:40]}  {view.resolution} px  blur {view.blur}  {view.rotation} deg  x{view.scale}"
-        tiles.append(cv2.putText(tile, caption, (4, 16), cv2.FONT_HERSHEY_SIMPLEX, 0.55, (0, 0, 0)))
-    tiles += [np.full_like(tiles[0], 255)] * (len(tiles) % 2)
-    cv2.imwrite(str(path), np.vstack([np.hstack(tiles[row : row + 2]) for row in range(0, len(tiles), 2)]))
+def tile(name, view):
+    """The picture as it was traced, beside its outline."""
+    picture = cv2.resize(views.degraded(rasterise(view.drawing, view.resolution), view.blur), (OUTLINE_SIZE,) * 2)
+    caption = f"{Path(name).stem[:40]}  {view.resolution} px  blur {view.blur}  {view.rotation} deg  x{view.scale}"
+    return caption, np.hstack([picture, cv2.cvtColor(decoded(view), cv2.COLOR_GRAY2RGB)])
 
 
 def build(rows, tracer):
@@ -170,22 +161,23 @@ def measure(corpus, count, aligned, tracers, sheets):
             if chosen := [error for name, error in measured.items() if bool(kept[name].blur) == blurred]:
                 report[kind] = alignment(chosen)
         if sheets and measured:
-            sheets.mkdir(parents=True, exist_ok=True)
             worst = sorted(measured, key=lambda name: -(measured[name][1] > 2).mean())
             for suffix, names in (("sample", shared), ("worst", worst)):
-                write_sheet(sheets / f"{corpus.stem}-{tracer}-{suffix}.png", [(name, kept[name]) for name in names[:8]])
+                tiles = [tile(name, kept[name]) for name in names[:8]]
+                write_sheet(sheets / f"{corpus.stem}-{tracer}-{suffix}.png", tiles, columns=2)
         yield {"corpus": corpus.stem, "tracer": tracer} | report
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", type=Path, nargs="+", help="zip files or folders of SVGs")
-    parser.add_argument("--rows", type=int, default=300, help="drawings sampled from each corpus")
+def main():
+    parser = corpus_parser(__doc__, files=300, sheets=True)
     parser.add_argument("--aligned", type=int, default=60, help="how many of them are measured against resvg")
     parser.add_argument("--tracers", nargs="+", choices=outline.TRACERS, default=["cracks", "vtracer"])
-    parser.add_argument("--sheets", type=Path, help="a folder for contact sheets")
     options = parser.parse_args()
     cv2.setNumThreads(1)
     for corpus in options.corpora:
-        for report in measure(corpus, options.rows, options.aligned, options.tracers, options.sheets):
+        for report in measure(corpus, options.files, options.aligned, options.tracers, options.sheets):
             print(json.dumps(report), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,15 +1,12 @@
-"""What the readable-SVG generator's scores on generated scenes stand against, and how its rasteriser agrees with resvg.
+"""What the readable generator's scores on generated scenes stand against, and how its rasteriser agrees with resvg."""
 
-python benchmarks/readable_scenes.py models/readable/base
-"""
-
-import argparse
 import itertools
 import math
 import re
 
 import numpy as np
 import torch
+from options import parser_of
 
 from vectorark.metrics.fidelity import l1, ssim
 from vectorark.metrics.readability import readability
@@ -35,10 +32,12 @@ def least_spi(svg):
     return distances[orders[:, :-1], orders[:, 1:]].mean(1).min() / math.hypot(PAGE, PAGE)
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
+def main():
+    parser = parser_of(__doc__)
     parser.add_argument("checkpoint")
-    model, params = load(parser.parse_args().checkpoint), SceneParams()
+    parser.add_argument("--files", type=int, default=SceneParams().test, help="how many test scenes")
+    options = parser.parse_args()
+    model, params = load(options.checkpoint), SceneParams(test=options.files)
     svgs = [scene(params.seed, "test", index) for index in range(params.test)]
     pictures = np.stack([picture_of(svg) for svg in svgs])
 
@@ -56,3 +55,7 @@ if __name__ == "__main__":
         ours = rasterise(slots).mean.permute(0, 2, 3, 1).numpy() * 255
     error = np.abs(ours - np.stack([picture_of(svg) for svg in svgs_of(slots)]))
     print(f"the rasteriser against resvg, in levels of 255: mean {error.mean():.2f}, largest {error.max():.0f}")
+
+
+if __name__ == "__main__":
+    main()

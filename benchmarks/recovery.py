@@ -1,17 +1,13 @@
-"""How well and how fast paint and order are recovered for the artist's own shapes, shuffled, as polygon text.
+"""How well and how fast paint and order are recovered for the artist's own shapes, shuffled, as polygon text."""
 
-python benchmarks/recovery.py CORPUS.zip... [--rows 200] [--input white|transparent|damaged] [--jitter UNITS]
-"""
-
-import argparse
 import random
 import time
-from contextlib import suppress
-from pathlib import Path
 
 import cv2
 import numpy as np
 from corpora import read_corpus
+from options import corpus_parser
+from spread import accepted, map_files
 
 from vectorark.evaluation.inputs import input_of
 from vectorark.metrics.fidelity import mse, ssim
@@ -22,7 +18,6 @@ from vectorark.polygon.rounded import write_rounded
 from vectorark.polygon.text import parse_polygons, write_polygons
 from vectorark.recover.candidate import moved
 from vectorark.recover.recovery import recover
-from vectorark.rejection import Rejected
 from vectorark.svg import affine
 from vectorark.svg.frame import framed
 from vectorark.svg.normalise import normalise
@@ -57,31 +52,27 @@ def shifted(line, offset):
     return write_polygons(moved(parse_polygons(line), affine.translation(*offset)))
 
 
-def report(corpus, arguments):
-    rows = {}
-    for name, data in read_corpus(corpus, arguments.rows):
-        with suppress(Rejected):
-            if not rows:
-                measure(data, arguments.input, arguments.jitter)  # loads the kernels
-            rows[name] = measure(data, arguments.input, arguments.jitter)
+def report(corpus, options):
+    rows = accepted(map_files(measure, read_corpus(corpus, options.files), kind=options.input, jitter=options.jitter))
     similarities, errors, ceilings, seconds = np.array(list(rows.values())).T
     print(
         f"{corpus.stem}: {len(rows)} drawings, SSIM {similarities.mean():.4f} (least {similarities.min():.4f}; "
         f"true paint {ceilings.mean():.4f}), MSE {errors.mean():.5f}, ms of CPU: mean {seconds.mean() * 1000:.0f}, "
         f"99th percentile {np.quantile(seconds, 0.99) * 1000:.0f}, most {seconds.max() * 1000:.0f}"
     )
-    for name in sorted(rows, key=lambda name: rows[name][0] - rows[name][2])[: arguments.worst]:
+    for name in sorted(rows, key=lambda name: rows[name][0] - rows[name][2])[: options.worst]:
         print(f"  {name}: SSIM {rows[name][0]:.4f}, true paint {rows[name][2]:.4f}")
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", nargs="+", type=Path)
-    parser.add_argument("--rows", type=int, default=200)
+def main():
+    parser = corpus_parser(__doc__, files=200)
     parser.add_argument("--input", choices=["white", "transparent", "damaged"], default="white")
     parser.add_argument("--jitter", type=float, default=0, help="move each shape at random, by this deviation")
     parser.add_argument("--worst", type=int, default=0, help="name the files that lose most against their true paint")
-    arguments = parser.parse_args()
-    cv2.setNumThreads(1)
-    for corpus in arguments.corpora:
-        report(corpus, arguments)
+    options = parser.parse_args()
+    for corpus in options.corpora:
+        report(corpus, options)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,12 +1,6 @@
-"""Time the report on a copy of a built project, with millions of synthetic rows added to its ledger.
+"""Time the report on a copy of a built project, with millions of synthetic rows added to its ledger."""
 
-python benchmarks/report_scale.py PROJECT [--rows 5000000] [--file-rows 1024]
-"""
-
-import argparse
-import os
 import shutil
-import sys
 import tempfile
 from pathlib import Path
 
@@ -14,7 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from commands import cost
+from options import parser_of
 
+from vectorark.lineage.builds import PAGE
 from vectorark.rejection import Reason
 
 SOURCES, LICENCES, STAGES = 3000, 5000, ("ingest", "normalise", "polygonise", "curate", "render")
@@ -46,21 +43,21 @@ def write_ledger(folder: Path, rows: int, file_rows: int) -> None:
 
 
 def measure(project: Path) -> str:
-    os.chdir(project)
-    _, status, usage = os.wait4(os.posix_spawn(sys.executable, [sys.executable, "stages/report.py"], os.environ), 0)
-    if status:
-        sys.exit("the report failed")
-    return f"{usage.ru_utime + usage.ru_stime:.1f} s of CPU, {usage.ru_maxrss / 1024:.0f} MB at the peak"
+    return f"{cost(project, 'report')}; a page of {(project / PAGE).stat().st_size / 1000:,.0f} kB"
+
+
+def main():
+    parser = parser_of(__doc__)
+    parser.add_argument("project", type=Path, help="one that is built")
+    parser.add_argument("--rows", type=int, default=5_000_000)
+    parser.add_argument("--file-rows", type=int, default=1024)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = shutil.copytree(options.project, Path(scratch, "project"), symlinks=True)
+        print(f"as built: {measure(copy)}")
+        write_ledger(copy / "data/ledger", options.rows, options.file_rows)
+        print(f"with {options.rows:,} more inputs: {measure(copy)}")
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("project", type=Path)
-    parser.add_argument("--rows", type=int, default=5_000_000)
-    parser.add_argument("--file-rows", type=int, default=1024)
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        copy = shutil.copytree(arguments.project, Path(scratch, "project"), symlinks=True)
-        print(f"as built: {measure(copy)}")
-        write_ledger(copy / "data/ledger", arguments.rows, arguments.file_rows)
-        print(f"with {arguments.rows:,} more inputs: {measure(copy)}")
+    main()

@@ -1,14 +1,11 @@
 """Kill a build's processes at seeded random moments, and compare what it makes in the end with a clean build.
 
-    python benchmarks/soak.py CORPORA [--kills 20] [--files 600] [--seed 0]
-
 CORPORA holds twemoji.zip, openmoji.zip, lucide.zip and bootstrap.zip. Each round waits until a chosen stage runs, then
 for a random part of that stage's time, and sends SIGKILL to one kind of process, or to all but the guard of
 dvc.lock. A build that fails is started again with a plain `dvc repro render`. The exit status is 1 if any row is lost
 or repeated, any byte differs, or any finished shard was made twice.
 """
 
-import argparse
 import ctypes
 import random
 import re
@@ -20,6 +17,8 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+from commands import configure
+from options import parser_of
 from projects import build, create, differences, read_corpora, start, write_files
 
 from vectorark.tables.dataset import SPLITS, read_ledger, read_split
@@ -95,8 +94,7 @@ def soak(project: Path, seconds: dict[str, float], kills: int, chance: random.Ra
 
 
 def new_project(folder: Path, source: Path) -> Path:
-    params = create(folder, source) / "params.yaml"
-    params.write_text(re.sub(r"shard_rows: \d+", f"shard_rows: {SHARD_ROWS}", params.read_text()))
+    configure(create(folder, source), ingest={"shard_rows": SHARD_ROWS})
     return folder
 
 
@@ -127,8 +125,8 @@ def measure(corpora: Path, size: int, kills: int, seed: int, scratch: Path) -> b
     return True
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+def main():
+    parser = parser_of(__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--kills", type=int, default=20)
     parser.add_argument("--files", type=int, default=600)
@@ -140,3 +138,7 @@ if __name__ == "__main__":
             sys.exit(not measure(options.corpora, options.files, options.kills, options.seed, Path(folder)))
         finally:
             kill(own_processes(""))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,15 +1,13 @@
-"""Tokens against fidelity over the fit's tolerance, for each top-level folder (tier) of a corpus.
+"""Tokens against fidelity over the fit's tolerance, for each top-level folder (tier) of a corpus."""
 
-python benchmarks/tolerance.py svgenius.zip
-"""
-
-import argparse
 from collections import defaultdict
+from functools import cache
 from itertools import combinations
-from pathlib import Path
 
 import numpy as np
 from corpora import read_corpus
+from options import corpus_parser
+from spread import accepted, map_files
 
 import vectorark
 from vectorark.metrics.fidelity import mse, ssim
@@ -22,16 +20,18 @@ from vectorark.polygon.text import count_tokens
 from vectorark.polygon.tolerance import DEFAULT_TOLERANCE
 
 
-def measure(data, tolerance, original):
-    """Tokens, primitives, SSIM, MSE and whether it failed. A failure is scored as a white page."""
-    try:
-        drawing = vectorark.normalise(data)
-        fit = polygonise(drawing, tolerance)
-    except vectorark.Rejected:
-        white = np.full_like(original, 255)
-        return np.nan, np.nan, ssim(original, white), mse(original, white), True
-    rounded = picture_of(vectorark.from_polygons(fit.text, drawing))
-    return count_tokens(fit.text), fit.primitives, ssim(original, rounded), mse(original, rounded), False
+def measure(data, tolerances):
+    """At each: tokens, primitives, SSIM, MSE and whether it failed. A failure is scored as a white page."""
+    original, normalised, rows = drawn(data, OURS), cache(vectorark.normalise), []
+    for tolerance in tolerances:
+        try:
+            fit = polygonise(normalised(data), tolerance)
+            picture = picture_of(vectorark.from_polygons(fit.text, normalised(data)))
+            size, failed = (count_tokens(fit.text), fit.primitives), False
+        except vectorark.Rejected:
+            picture, size, failed = np.full_like(original, 255), (np.nan, np.nan), True
+        rows.append((*size, ssim(original, picture), mse(original, picture), failed))
+    return rows
 
 
 def best_thresholds(easy, medium, hard):
@@ -45,25 +45,27 @@ def best_thresholds(easy, medium, hard):
     return low, high, agreed / sum(map(len, counts))
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path)
-    parser.add_argument("--rows", type=int, help="a seeded sample")
-    parser.add_argument("--tolerances", type=float, nargs="+", default=[0.05, 0.1, 0.2, 0.3, 0.5, 1])
-    arguments = parser.parse_args()
+def report(corpus, files, tolerances):
     rows = defaultdict(list)
-    for name, data in read_corpus(arguments.corpus, arguments.rows):
-        original = drawn(data, OURS)
-        for tolerance in arguments.tolerances:
-            rows[tolerance, name.partition("/")[0] if "/" in name else "all"].append(measure(data, tolerance, original))
-    print("tolerance tier files failed tokens primitives ssim mse")
+    for name, measured in accepted(map_files(measure, read_corpus(corpus, files), tolerances=tolerances)).items():
+        for tolerance, row in zip(tolerances, measured, strict=True):
+            rows[tolerance, name.partition("/")[0] if "/" in name else "all"].append(row)
+    print(f"{corpus.stem}: tolerance tier files failed tokens primitives ssim mse")
     for (tolerance, tier), measured in sorted(rows.items()):
         tokens, primitives, similarity, error, failed = np.nanmean(measured, axis=0)
-        print(
-            tolerance,
-            tier,
-            len(measured),
-            f"{failed * len(measured):.0f} {tokens:.0f} {primitives:.0f} {similarity:.4f} {error:.6f}",
-        )
+        counts = f"{len(measured)} {failed * len(measured):.0f} {tokens:.0f} {primitives:.0f}"
+        print(f"{tolerance} {tier} {counts} {similarity:.4f} {error:.6f}")
     if all(tiers := [rows[DEFAULT_TOLERANCE, tier] for tier in TIERS]):
         print("medium from {}, hard from {} primitives: {:.0%} agree".format(*best_thresholds(*tiers)))
+
+
+def main():
+    parser = corpus_parser(__doc__)
+    parser.add_argument("--tolerances", type=float, nargs="+", default=[0.05, 0.1, 0.2, 0.3, 0.5, 1])
+    options = parser.parse_args()
+    for corpus in options.corpora:
+        report(corpus, options.files, options.tolerances)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,17 +1,14 @@
 """The training loop and its loader beside a plain, padded transformers `Trainer`, on the same rows and weights.
 
-python benchmarks/training_speed.py DATASET [KEY=VALUE...]
-
-The keys are those of `train` in params.yaml. Rates count target tokens, and leave out the first step.
+Rates count target tokens, and leave out the first step.
 """
 
 import io
-import sys
 import tempfile
 import time
-from pathlib import Path
 
 import torch
+from options import training_parser
 from PIL import Image
 from torch.nn.utils.rnn import pad_sequence
 from torch.utils.flop_counter import FlopCounterMode
@@ -105,8 +102,9 @@ def rate(times):
 
 
 def main():
-    table = read_split(Path(sys.argv[1]), "train")
-    params = TrainParams(**{"steps": 60, "batch_size": 8} | dict(word.split("=") for word in sys.argv[2:]))
+    options = training_parser(__doc__).parse_args()
+    table = read_split(options.dataset, "train")
+    params = TrainParams(**{"steps": 60, "batch_size": 8} | dict(options.params))
     start = params.weights and pin_weights(params.weights)
     torch.set_num_threads(params.threads)
     rows, padding = loader_rate(table, build(params, start)[0], params)

@@ -1,11 +1,8 @@
 """The model-free vectorizer beside VTracer: fidelity, segments and time.
 
-python benchmarks/vectorize.py CORPUS.zip... [--files N] [--inputs clean damaged cairo] [--sheets FOLDER]
-
 A corpus's top folders are its tiers. Every result is scored against the original, drawn by resvg at 448 px on white.
 """
 
-import argparse
 import time
 from collections import defaultdict
 from pathlib import Path
@@ -13,7 +10,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 from corpora import read_corpus
-from PIL import Image
+from options import corpus_parser
+from sheets import write_sheet
+from spread import map_files
 
 import vectorark
 from vectorark.evaluation.inputs import input_of
@@ -29,7 +28,6 @@ INPUTS = {
     "damaged": {"kind": "damaged"},
     "cairo": {"kind": "clean", "renderer": "cairosvg"},
 }
-WARM_UP = b'<svg viewBox="0 0 4 4"><circle cx="2" cy="2" r="1"/><path d="M2 2h2v2"/></svg>'
 SYSTEMS = {"vectorark": vectorark.vectorize, "vtracer": vtracer_svg}
 
 
@@ -37,48 +35,53 @@ def drawn(svg, size=OURS.size):
     return rasters.drawn(svg, OURS._replace(size=size))
 
 
-def measure(system, image, original):
+def measure(system, image, original, artist):
     start = time.process_time()
     svg = system(image).encode()
     seconds = time.process_time() - start
     picture = drawn(svg)
-    return svg, (ssim(original, picture), mse(original, picture), Elements(svg).segments(), seconds)
+    return svg, (ssim(original, picture), mse(original, picture), Elements(svg).segments(), seconds, artist)
 
 
-def enlarged(svg, image, results):
+def compare(svg, kinds):
+    """For each kind of input and each system: its SVG, and its scores followed by the artist's count of segments."""
+    try:
+        original, artist = drawn(svg), max(Elements(svg).segments(), 1)
+        images = {kind: input_of(svg, **INPUTS[kind]) for kind in kinds}
+    except ValueError as error:
+        raise vectorark.Rejected(vectorark.Reason.NOT_SVG, str(error)) from None
+    return {
+        kind: {name: measure(system, image, original, artist) for name, system in SYSTEMS.items()}
+        for kind, image in images.items()
+    }
+
+
+def tiles_of(svg, kind, results):
     """The original, the input and each result: whole, and below that their middle third at three times the size."""
-    large = [drawn(svg, 1344), cv2.resize(image, (1344, 1344), interpolation=cv2.INTER_NEAREST)]
-    large += [drawn(result, 1344) for result in results]
-    whole = [cv2.resize(picture, (448, 448), interpolation=cv2.INTER_AREA) for picture in large]
-    return Image.fromarray(np.vstack([np.hstack(whole), np.hstack([picture[448:896, 448:896] for picture in large])]))
+    image = cv2.resize(input_of(svg, **INPUTS[kind]), (1344, 1344), interpolation=cv2.INTER_NEAREST)
+    large = {"original": drawn(svg, 1344), "input": image}
+    large |= {system: drawn(result, 1344) for system, (result, _) in results.items()}
+    whole = [(name, cv2.resize(picture, (448, 448), interpolation=cv2.INTER_AREA)) for name, picture in large.items()]
+    return whole + [(name, picture[448:896, 448:896]) for name, picture in large.items()]
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", nargs="+", type=Path)
-    parser.add_argument("--files", type=int)
+    parser = corpus_parser(__doc__, sheets=True)
     parser.add_argument("--inputs", nargs="+", choices=INPUTS, default=list(INPUTS))
-    parser.add_argument("--sheets", type=Path)
-    arguments = parser.parse_args()
-    vectorark.vectorize(input_of(WARM_UP, "damaged"))
+    options = parser.parse_args()
     rows = defaultdict(list)
-    for corpus in arguments.corpora:
-        for name, svg in read_corpus(corpus, arguments.files):
-            try:
-                original, artist = drawn(svg), Elements(svg).segments()
-                images = {kind: input_of(svg, **INPUTS[kind]) for kind in arguments.inputs}
-            except (vectorark.Rejected, ValueError):
-                print(f"{name} cannot be drawn")
+    for corpus in options.corpora:
+        files = dict(read_corpus(corpus, options.files))
+        for name, outcome in map_files(compare, list(files.items()), kinds=options.inputs):
+            if isinstance(outcome, vectorark.Rejected):
+                print(f"{name} is left out: {outcome}")
                 continue
-            for kind, image in images.items():
-                results = {system: measure(run, image, original) for system, run in SYSTEMS.items()}
+            for kind, results in outcome.items():
                 for system, (_, scores) in results.items():
-                    tier = Path(corpus.stem, *Path(name).parts[:-1][:1])
-                    rows[kind, str(tier), system].append((*scores, max(artist, 1)))
-                if arguments.sheets:
-                    arguments.sheets.mkdir(exist_ok=True)
-                    sheet = enlarged(svg, image, [result for result, _ in results.values()])
-                    sheet.save(arguments.sheets / f"{Path(name).stem}-{kind}.png")
+                    rows[kind, str(Path(corpus.stem, *Path(name).parts[:-1][:1])), system].append(scores)
+                if options.sheets:
+                    sheet = options.sheets / f"{Path(name).stem}-{kind}.png"
+                    write_sheet(sheet, tiles_of(files[name], kind, results), columns=4)
     print(
         "input, tier, system: files, SSIM, MSE, segments over the artist's (in all; mean a file), CPU ms (median; most)"
     )

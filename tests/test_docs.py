@@ -1,11 +1,15 @@
+import argparse
+import pkgutil
 import re
 import shlex
+import subprocess
+import textwrap
 
 import click
 import numpy as np
 import pytest
-from manual import PAGES, ROOT, blocks, examples, needs_a_build, section, table_rows
-from pydantic import TypeAdapter
+from manual import PAGES, ROOT, blocks, examples, load_benchmark, needs_a_build, section, table_rows
+from pydantic import BaseModel, TypeAdapter
 from ruamel.yaml import YAML
 
 import vectorark
@@ -14,16 +18,32 @@ from vectorark.cli import COMMANDS, main
 from vectorark.evaluation.params import Benchmark
 from vectorark.model.params import RECIPES, TrainParams
 from vectorark.model.readable.params import PAGE, Recipe
+from vectorark.model.readable.studies import Study
 from vectorark.settings import Settings, Source, load_params
+from vectorark.tables.errors import BuildError
 from vectorark.understanding.params import StudyParams
 
 SECTIONS = {name: field.annotation for name, field in Settings.model_fields.items() if name != "demo"}
 SECTIONS |= {"sources": Source, "A benchmark": Benchmark}
+LISTS = {("parameters.md", heading): schema for heading, schema in SECTIONS.items()}
+LISTS |= {("readable.md", "Parameters"): Recipe, ("readable.md", "A study"): Study}
+LISTS |= {("understandability.md", "Parameters"): StudyParams}
+READER = load_benchmark("page")
+FIGURES = READER["read_sections"](READER["FIGURES"])
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
 def read(source):
     return YAML(typ="safe").load(source)
+
+
+def fields_of(schema, prefix=""):
+    """By dotted name."""
+    for name, field in schema.model_fields.items():
+        if isinstance(field.default, BaseModel):
+            yield from fields_of(field.annotation, f"{prefix}{name}.")
+        else:
+            yield prefix + name, field
 
 
 def command_lines(page):
@@ -89,10 +109,29 @@ def test_the_scripts_and_pipelines_shown_exist(page):
     assert [name for name in named if not (ROOT / name).exists()] == []
 
 
-@pytest.mark.parametrize("heading", SECTIONS)
-def test_every_parameter_is_listed_with_its_default(heading):
-    fields, listed = SECTIONS[heading].model_fields, {}
-    for keys, defaults, _ in table_rows(section("parameters.md", heading)):
+@each_page
+def test_the_stages_parameters_and_library_names_in_the_text_exist(page):
+    text, stages = page.read_text(), read(ROOT / "dvc.yaml")["stages"]
+    for stage in re.findall(r"(?m)(?:`|^    .*?)dvc repro(?: --[a-z-]+)* ([a-z]+)(?![\w/])", text):
+        assert stage in stages
+    for heading, key in re.findall(rf"(?:`|-S )({'|'.join(SECTIONS)})\.(?!py|json|arrow|parquet|md)([a-z_]+)", text):
+        assert key in SECTIONS[heading].model_fields
+    for name in re.findall(r"`(vectorark\.(?!json|format`)[\w.]+)", text):
+        assert pkgutil.resolve_name(name)
+
+
+def test_the_example_of_a_bad_key_is_what_is_said(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    YAML().dump(read(ROOT / "params.yaml") | {"polygonise": {"tolerence": 1}}, tmp_path / "params.yaml")
+    with pytest.raises(BuildError) as raised:
+        load_params(Settings, "params.yaml")
+    assert textwrap.indent(f"error: {raised.value}\n", "    ") in section("parameters.md", "Parameters")
+
+
+@pytest.mark.parametrize(("page", "heading"), LISTS)
+def test_every_parameter_is_listed_with_its_default(page, heading):
+    fields, listed = dict(fields_of(LISTS[page, heading])), {}
+    for keys, defaults, _ in table_rows(section(page, heading)):
         for key, default in zip(keys, defaults or [None], strict=True):
             listed[key] = default and TypeAdapter(fields[key].annotation).validate_python(read(default))
             assert fields[key].is_required() == (default is None)
@@ -123,4 +162,33 @@ def test_links_lead_somewhere(page):
         assert file.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", file.read_text(), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+            assert anchor in map(READER["anchor_of"], headings)
+
+
+def test_every_section_of_figures_is_in_the_contents_and_has_a_command_before_its_first_table():
+    listed = re.findall(r"(?m)^\| \[.*?\]\(#([\w-]+)\).*\| (?:quick|slow) \|$", section("figures.md", "Figures"))
+    assert listed == [part.name for part in FIGURES[1:]]
+    assert [part.name for part in FIGURES[1:] if not part.text.split("\n|")[0].count("\n    ")] == []
+
+
+def test_every_benchmark_is_run_by_figures():
+    scripts = {file.stem for file in (ROOT / "benchmarks").glob("*.py") if "__main__" in file.read_text()}
+    commands = " ".join(command for part in FIGURES for command in part.commands)
+    assert set(re.findall(r"benchmarks/(\w+)\.py", commands)) == scripts - {"quick"}
+
+
+@pytest.mark.parametrize("command", [line for part in FIGURES for line in part.commands if line.startswith("python ")])
+def test_a_benchmark_loads_and_takes_the_arguments_shown(command, monkeypatch):
+    class Parsed(BaseException):
+        pass
+
+    def parse_and_stop(parser):
+        parse(parser, arguments)
+        raise Parsed
+
+    expanded = subprocess.check_output(["bash", "-c", f"printf '%s\\n' {command}"], text=True)
+    (_, script, *arguments), parse = expanded.splitlines(), argparse.ArgumentParser.parse_args
+    assert ".parse_args()" in (ROOT / script).read_text()  # or it would be run whole
+    monkeypatch.setattr(argparse.ArgumentParser, "parse_args", parse_and_stop)
+    with pytest.raises(Parsed):
+        load_benchmark((ROOT / script).stem, "__main__")

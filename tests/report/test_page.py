@@ -5,7 +5,6 @@ import io
 import json
 import os
 import re
-import runpy
 import shutil
 import socket
 import subprocess
@@ -21,6 +20,7 @@ import pytest
 from browser import CHROMIUM, browser
 from click.testing import CliRunner
 from lxml import html
+from manual import ROOT, load_benchmark
 from PIL import Image
 from projects import Project
 
@@ -33,7 +33,6 @@ from vectorark.tables.code import code_of
 from vectorark.tables.dataset import file_digest
 from vectorark.tables.listing import Listed, write_listing
 
-ROOT = Path(__file__).parents[2]
 MARKUP = '"><img src=x onerror="window.ran=1">'
 KEPT, BROKEN = f"{MARKUP}.svg", "</bdi><script>window.ran=1</script>{{7*7}}\u202e.svg"
 RED, GREEN, BLUE, PINK, CYAN = (255, 0, 0), (0, 160, 0), (0, 0, 255), (255, 0, 255), (0, 255, 255)
@@ -276,7 +275,7 @@ def test_a_file_that_ends_the_renderer_costs_its_own_picture(monkeypatch):
 
 @pytest.mark.usefixtures("undrawn")
 def test_a_large_ledger_is_counted_exactly_and_stays_small(project):
-    runpy.run_path(str(ROOT / "benchmarks/report_scale.py"))["write_ledger"](Path("data/ledger"), 100_000, 1000)
+    load_benchmark("report_scale")["write_ledger"](Path("data/ledger"), 100_000, 1000)
     page, ledger = parsed(text := report_text()), pq.read_table("data/ledger").to_pydict()
     assert len(text) < 150_000
     reasons = {card.findtext(".//code"): card.find_class("big")[0].text.strip() for card in page.find_class("reason")}

@@ -1,6 +1,8 @@
 """The README and the pages under docs/, taken apart for the tests that hold them to the code."""
 
 import re
+import runpy
+import sys
 from pathlib import Path
 
 import pytest
@@ -35,3 +37,17 @@ def section(page, heading):
 def table_rows(text):
     """Each row that starts with code, as the pieces of code in each of its cells."""
     return [[re.findall("`([^`]*)`", cell) for cell in row.split(" | ")] for row in re.findall(r"(?m)^\| `.*", text)]
+
+
+def load_benchmark(name, run_name=None):
+    """The globals of benchmarks/NAME.py. The modules beside it hide those of the tests, but only while it loads."""
+    names = [file.stem for file in (ROOT / "benchmarks").glob("*.py")]
+    hidden = {name: sys.modules.pop(name) for name in names if name in sys.modules}
+    sys.path.insert(0, str(ROOT / "benchmarks"))
+    try:
+        return runpy.run_path(str(ROOT / f"benchmarks/{name}.py"), run_name=run_name)
+    finally:
+        sys.path.remove(str(ROOT / "benchmarks"))
+        for name in names:
+            sys.modules.pop(name, None)
+        sys.modules.update(hidden)

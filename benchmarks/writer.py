@@ -1,15 +1,11 @@
-"""What the readable writer makes of fitted polygons: segments beside the artist's, the change to the picture, and time.
+"""What `vectorize`'s writer makes of fitted polygons: segments, the change to the picture, and time."""
 
-python benchmarks/readable.py twemoji.zip lucide.zip --rows 50
-"""
-
-import argparse
 import time
-from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 from corpora import read_corpus
+from options import corpus_parser
+from spread import accepted, map_files
 
 import vectorark
 from vectorark.metrics.elements import Elements
@@ -34,18 +30,13 @@ def measure(data, tolerance):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", nargs="+", type=Path)
-    parser.add_argument("--rows", type=int, default=50)
+    parser = corpus_parser(__doc__, files=50)
     parser.add_argument("--tolerance", type=float, default=0.05)
-    arguments = parser.parse_args()
+    options = parser.parse_args()
     print("| Corpus | Files | Polygons / artist | Written / artist | MSE to the polygons | Median ms |")
-    for corpus in arguments.corpora:
-        rows = []
-        for _, data in read_corpus(corpus, arguments.rows):
-            with suppress(vectorark.Rejected):
-                rows.append(measure(data, arguments.tolerance))
-        artist, fitted, written, errors, seconds = np.transpose(rows)
+    for corpus in options.corpora:
+        rows = accepted(map_files(measure, read_corpus(corpus, options.files), tolerance=options.tolerance))
+        artist, fitted, written, errors, seconds = np.transpose(list(rows.values()))
         ratios = f"{fitted.sum() / artist.sum():.2f} | {written.sum() / artist.sum():.2f}"
         print(f"| {corpus.stem} | {len(rows)} | {ratios} | {errors.mean():.1e} | {np.median(seconds) * 1000:.0f} |")
 
