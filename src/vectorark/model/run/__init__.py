@@ -1,1 +1,1 @@
-"""A training run. All but `on_ray` and `board` needs only torch, transformers, pyarrow, Pillow and pydantic."""
+"""A training run. Without Ray or `board`, it needs only torch, transformers, pyarrow, Pillow and pydantic."""

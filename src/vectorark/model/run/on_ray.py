@@ -1,6 +1,7 @@
 """A run on several workers, through Ray Train."""
 
 import os
+import pickle
 import signal
 import tempfile
 from pathlib import Path
@@ -10,13 +11,11 @@ from huggingface_hub.constants import HF_HOME
 
 from vectorark.model.run.job import Job
 from vectorark.model.run.loop import device_for
-from vectorark.model.run.team import Team
-from vectorark.model.run.trainer import Diverged
+from vectorark.model.run.worker import REFUSAL, work
 from vectorark.tables.cluster import cluster_address, stop_ray
 from vectorark.tables.errors import BuildError
 from vectorark.tables.keeper import start_ray
 
-REFUSAL = "refusal.txt"
 RESTARTS = 3  # of all workers, from the latest state, after one is lost
 
 
@@ -53,9 +52,10 @@ def _fit(job: Job, use_gpu: bool, environment: dict[str, str], home: str | None)
     from ray.train.torch import TorchTrainer
 
     resources = {"GPU": 1, "CPU": 0} if use_gpu else {"CPU": job.params.threads}  # a GPU node may offer no CPU
+    pickled = pickle.dumps(job)  # reading it imports transformers, which only a worker should, and in its own way
     with tempfile.TemporaryDirectory(prefix="ray-", dir=job.folder, ignore_cleanup_errors=True) as storage:
         trainer = TorchTrainer(
-            lambda: _work(job, home),  # as `train_loop_config`, the job would make Ray's controller import transformers
+            lambda: work(pickled, home),
             scaling_config=ScalingConfig(
                 num_workers=job.params.workers, use_gpu=use_gpu, resources_per_worker=resources
             ),
@@ -75,22 +75,3 @@ def _fit(job: Job, use_gpu: bool, environment: dict[str, str], home: str | None)
                 raise BuildError(f"training failed {RESTARTS + 1} times; last: {error}") from None
     if refusal.exists():
         raise BuildError(refusal.read_text())
-
-
-def _work(job: Job, home: str | None) -> None:
-    """A fault that a restart would only repeat is left as a note, for the driver to raise."""
-    from ray.train import get_context
-    from ray.train.torch import get_device
-
-    context = get_context()
-    if (job.folder / REFUSAL).exists():
-        return
-    if home:
-        os.environ["HOME"] = home  # the keys to a dataset in S3 may be there
-    try:
-        job.work(Team(get_device(), context.get_world_rank(), context.get_world_size()))
-    except BuildError as error:
-        if job.folder.is_dir():
-            (job.folder / REFUSAL).write_text(str(error))
-        if not isinstance(error, Diverged):
-            raise  # which also ends the workers that are waiting for this one
