@@ -30,8 +30,8 @@ from vectorark.report import album, studio
 from vectorark.report.page import report_text
 from vectorark.tables import bucket
 from vectorark.tables.code import code_of
-from vectorark.tables.dataset import file_digest
 from vectorark.tables.listing import Listed, write_listing
+from vectorark.tables.store import file_digest
 
 MARKUP = '"><img src=x onerror="window.ran=1">'
 KEPT, BROKEN = f"{MARKUP}.svg", "</bdi><script>window.ran=1</script>{{7*7}}\u202e.svg"

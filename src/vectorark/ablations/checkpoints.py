@@ -13,9 +13,9 @@ from vectorark.model.training import train_checkpoint
 from vectorark.pipeline.stage import run_stage
 from vectorark.settings import load_settings
 from vectorark.tables.code import code_of
-from vectorark.tables.dataset import dataset_digest, file_digest
+from vectorark.tables.dataset import dataset_digest
 from vectorark.tables.publish import publish
-from vectorark.tables.store import digest_of
+from vectorark.tables.store import digest_of, file_digest
 from vectorark.tables.tally import require_rows
 
 FORMAT_VERSION = 1

@@ -11,8 +11,9 @@ import pyarrow.parquet as pq
 
 from vectorark.model.params import Target
 from vectorark.raster.params import ViewParams
-from vectorark.tables.dataset import digest_of_listing, file_digest
+from vectorark.tables.dataset import digest_of_listing
 from vectorark.tables.errors import BuildError
+from vectorark.tables.store import file_digest
 
 FORMAT_VERSION = 1
 RECORD = "vectorark.json"

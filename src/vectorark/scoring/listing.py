@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 from vectorark.scoring.matching import IMAGES, files_in
-from vectorark.tables.dataset import file_digest
 from vectorark.tables.errors import BuildError
+from vectorark.tables.store import file_digest
 
 MAX_IMAGE_BYTES = 256 * 2**20
 

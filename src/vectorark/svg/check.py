@@ -19,6 +19,7 @@ from vectorark.svg.write import write_svg
 SIZE = 128
 SUPERSAMPLING = 4, 12
 SEAM = 128  # levels: the most that a seam changes a pixel that is not supersampled
+PROBE = 15  # pixels a side
 CLOSE_UP_BELOW = 0.6  # a drawing that takes less of its page is checked close up as well
 
 
@@ -34,20 +35,37 @@ def mismatch(drawing: Drawing, reference: str) -> str | None:
     """Where the drawing differs from the reference, in words, or None."""
     for window in _windows(drawing):
         doubtful = differing_pixels(_painted(drawing, window), render_page(reference, *window))
-        # Two renderers disagree on slivers and hairlines; one renderer does not. Seams between shapes that only touch
-        # fade as the picture is supersampled, while anything that is really wrong stays as it is.
-        for factor in SUPERSAMPLING:
-            if not doubtful.any():
-                break
-            window = _around(doubtful, window)
-            ours, theirs = (_supersampled(svg, window, factor) for svg in (write_svg(drawing, on_page=True), reference))
-            doubtful = differing_pixels(ours, theirs)
-            if cv2.absdiff(ours, theirs)[doubtful].max(initial=0) > SEAM / factor:
-                break
-        if doubtful.any():
-            (y, x), (left, top, right, bottom) = np.argwhere(doubtful)[0], window.page
-            return f"{(x - left) / (right - left):.0%} across and {(y - top) / (bottom - top):.0%} down the page"
+        for suspects in _parts(doubtful):
+            if where := _confirmed(drawing, reference, suspects, window):
+                return where
     return None
+
+
+def _parts(doubtful: Array) -> Iterator[Array]:
+    """The doubtful pixels, if any. Of many, a few of the densest come first, which settles most gradients."""
+    if (count := np.count_nonzero(doubtful)) > PROBE**2:
+        y, x = np.unravel_index(cv2.blur(doubtful * np.float32(1), (PROBE, PROBE)).argmax(), doubtful.shape)
+        rows, columns = np.ogrid[: doubtful.shape[0], : doubtful.shape[1]]
+        yield doubtful & (abs(rows - y) <= PROBE // 2) & (abs(columns - x) <= PROBE // 2)
+    if count:
+        yield doubtful
+
+
+def _confirmed(drawing: Drawing, reference: str, doubtful: Array, window: Window) -> str | None:
+    """Two renderers disagree on slivers and hairlines; one renderer does not.
+
+    Seams between shapes that only touch fade as the picture is supersampled, while what is really wrong stays as it is.
+    """
+    written = write_svg(drawing, on_page=True)
+    for factor in SUPERSAMPLING:
+        window = _around(doubtful, window)
+        ours, theirs = (_supersampled(svg, window, factor) for svg in (written, reference))
+        if not (doubtful := differing_pixels(ours, theirs)).any():
+            return None
+        if cv2.absdiff(ours, theirs)[doubtful].max() > SEAM / factor:
+            break
+    (y, x), (left, top, right, bottom) = np.argwhere(doubtful)[0], window.page
+    return f"{(x - left) / (right - left):.0%} across and {(y - top) / (bottom - top):.0%} down the page"
 
 
 def _around(pixels: Array, window: Window) -> Window:

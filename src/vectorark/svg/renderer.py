@@ -17,8 +17,10 @@ from vectorark.rejection import Reason, Rejected
 from vectorark.svg.geometry.bounds import Box
 from vectorark.svg.read.document import SVG
 
-_PLAIN = "g|path|rect|circle|ellipse|line|polyline|polygon|defs|clipPath|style|title|desc|metadata"
+_SHAPES = "path|rect|circle|ellipse|line|polyline|polygon"
+_PLAIN = f"{_SHAPES}|g|defs|clipPath|mask|linearGradient|radialGradient|stop|style|title|desc|metadata"
 _OTHER_ELEMENT = re.compile(rf"<(?!/|(?:{_PLAIN})[ />])")
+_OTHER_WORDS = "filter", "systemLanguage", " fr="
 _SIZED_ROOT = re.compile(r'<svg(?=[^>]* width="([1-9]\d{0,4}(?:\.\d+)?)")(?=[^>]* height="([1-9]\d{0,4}(?:\.\d+)?)")')
 
 
@@ -36,8 +38,8 @@ def render_page(svg: str, page: Box, width: int, height: int) -> Array:
 
 
 def is_plain(svg: str) -> bool:
-    """Whether it has only shapes, groups and clips. None of those can name a file, or filter but by a function."""
-    return not (_OTHER_ELEMENT.search(svg, 1) or "filter" in svg or "systemLanguage" in svg)
+    """Whether it has only shapes, groups, clips, masks and gradients, none of which can open a file."""
+    return not (_OTHER_ELEMENT.search(svg, 1) or any(word in svg for word in _OTHER_WORDS))
 
 
 def _draw_any(svg: str, page: Box, width: int, height: int) -> bytes:

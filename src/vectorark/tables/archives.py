@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from vectorark.tables.dataset import file_digest
 from vectorark.tables.remote import Remote
 from vectorark.tables.sources import is_container
+from vectorark.tables.store import file_digest
 
 LARGE_BYTES = 2**20
 

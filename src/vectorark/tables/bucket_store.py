@@ -40,6 +40,9 @@ class BucketStore(Store):
             bucket.write(self.uri(digest), bytes(data), Metadata={"sha256": digest})
         return digest
 
+    def put_file(self, draft: Path) -> str:
+        return self.put(draft.read_bytes())
+
     def get(self, digest: str) -> pa.Buffer:
         with suppress(bucket.Absent):
             data, _ = bucket.read(self.uri(digest))

@@ -14,6 +14,7 @@ import pyarrow.parquet as pq
 from vectorark.tables import bucket
 from vectorark.tables.errors import BuildError
 from vectorark.tables.listing import LISTING, Listed, read_listing
+from vectorark.tables.store import file_digest
 
 SPLITS = ("train", "validation", "test")
 _PUBLISHED = re.compile(r"[\w-]+-\d{5,}-[0-9a-f]{16}\.(arrow|parquet)")
@@ -86,11 +87,6 @@ def dataset_digest(folder: str | Path) -> str:
 def digest_of_listing(files: Iterable[tuple[str, str]]) -> str:
     """The SHA-256 of what `sha256sum` prints for these (name, digest) pairs, in order of name."""
     return hashlib.sha256("".join(f"{digest}  {name}\n" for name, digest in sorted(files)).encode()).hexdigest()
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _shards(folder: str | Path) -> list[str]:

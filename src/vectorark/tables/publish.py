@@ -1,7 +1,9 @@
 """Gather the last stage's shards into the dataset's files, one set a split, and the ledger's."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from contextlib import ExitStack
 from functools import partial
 from itertools import groupby, pairwise
 from pathlib import Path
@@ -13,7 +15,7 @@ import pyarrow.parquet as pq
 
 from vectorark.tables.cluster import held, run_tasks
 from vectorark.tables.dataset import SPLITS
-from vectorark.tables.shards import FORMAT_METADATA, IDENTITY, VERDICT, Shard, cut, get_columns, to_stream
+from vectorark.tables.shards import FORMAT_METADATA, IDENTITY, VERDICT, Shard, cut, get_columns
 from vectorark.tables.store import Store, digest_of
 
 _SHARDS_PER_FILE = 4
@@ -71,24 +73,30 @@ def _recall(store: Store, version: str, groups: Sequence[list[list[str]]]) -> li
 
 
 def _gather(store: Store, version: str, group: list[list[str]]) -> Any:
-    shards = [get_columns(store, digests) for digests in group]
-    part: Any = {"files": {"ledger": store.put(_ledger(shards))}, "rows": {}}
-    part["source"] = shards[0]["source"][0].as_py()
-    part["lengths"] = {"ledger": sum(len(columns["id"]) for columns in shards)}
-    for split in SPLITS:
-        tiers = Counter[str]()
-        if stream := to_stream(_batches(shards, split, tiers)):
-            part["files"][split], part["lengths"][split], part["rows"][split] = store.put(stream), tiers.total(), tiers
+    """One shard at a time is in memory, and the files grow on disk."""
+    verdicts, writers, tiers = [], {}, defaultdict[str, Counter[str]](Counter)
+    with tempfile.TemporaryDirectory(dir=store.scratch) as drafts:
+        with ExitStack() as files:
+            for digests in group:
+                columns = get_columns(store, digests)
+                verdicts.append({name: pa.concat_arrays([columns[name]]) for name in IDENTITY + VERDICT})  # copies
+                for split in SPLITS:
+                    if len(batch := _views(columns, split)):
+                        if split not in writers:
+                            file = files.enter_context(Path(drafts, split).open("wb"))
+                            writers[split] = files.enter_context(pa.ipc.new_stream(file, batch.schema))
+                        writers[split].write_batch(batch)
+                        tiers[split].update(batch["tier"].to_pylist())
+        stored = {split: store.put_file(Path(drafts, split)) for split in writers}
+    lengths = {split: tiers[split].total() for split in writers}
+    part = {
+        "source": verdicts[0]["source"][0].as_py(),
+        "files": {"ledger": store.put(_ledger(verdicts)), **stored},
+        "lengths": {"ledger": sum(len(columns["id"]) for columns in verdicts), **lengths},
+        "rows": dict(tiers),
+    }
     store.remember(version, digest_of(group), part)
     return part
-
-
-def _batches(shards: Sequence[dict[str, pa.Array]], split: str, tiers: Counter[str]) -> Iterator[pa.RecordBatch]:
-    """One at a time, since each is a copy of its rows. They are counted into `tiers`."""
-    for columns in shards:
-        if len(batch := _views(columns, split)):
-            tiers.update(batch["tier"].to_pylist())
-            yield batch
 
 
 def _views(columns: dict[str, pa.Array], split: str) -> pa.RecordBatch:

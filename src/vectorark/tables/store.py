@@ -39,6 +39,11 @@ def digest_of(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
 
 
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 @dataclass(frozen=True)
 class Store:
     """Every write is a rename, and every read checks the hash, so a crash leaves nothing that could mislead."""
@@ -93,6 +98,13 @@ class Store:
         digest = hashlib.sha256(data).hexdigest()
         if not self.holds(digest):
             self._write(self.path(digest), data)
+        return digest
+
+    def put_file(self, draft: Path) -> str:
+        """As `put`, for a file in `scratch`, which it may take away."""
+        digest = file_digest(draft)
+        if not self.holds(digest):
+            _settle(draft, self.path(digest))
         return digest
 
     def get(self, digest: str) -> pa.Buffer:
@@ -169,9 +181,13 @@ class Store:
     def _write(self, path: Path, data: bytes | pa.Buffer) -> None:
         draft = self.scratch / uuid.uuid4().hex
         draft.write_bytes(data)
-        draft.chmod(0o444)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft.replace(path)
+        _settle(draft, path)
+
+
+def _settle(draft: Path, path: Path) -> None:
+    draft.chmod(0o444)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft.replace(path)
 
 
 def _link(file: Path, link: Path) -> None:

@@ -15,8 +15,9 @@ import torch.distributed.checkpoint as dcp
 from torch.distributed.checkpoint.state_dict import get_model_state_dict, get_state_dict, set_state_dict
 
 from vectorark.model.run.team import Team
-from vectorark.tables.dataset import digest_of_listing, file_digest
+from vectorark.tables.dataset import digest_of_listing
 from vectorark.tables.errors import BuildError
+from vectorark.tables.store import file_digest
 
 DIGEST = "digest.txt"
 

@@ -5,7 +5,7 @@ on a grid, and one that differs is redone on polylines by Clipper, whose integer
 """
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from vectorark.kernels import Array, kernel
 from vectorark.svg import affine
 from vectorark.svg.drawing import Geometry
 from vectorark.svg.geometry.bounds import Box, curve_box, extent
-from vectorark.svg.geometry.cubic import contour_area
+from vectorark.svg.geometry.cubic import contour_area, put_line
 from vectorark.svg.geometry.edges import fill_edges
 from vectorark.svg.geometry.flatten import flatten
 from vectorark.svg.geometry.scan import SUBPIXELS, spans
@@ -25,6 +25,7 @@ WORKING_SIZE = 2048.0  # Skia's tolerances are absolute, and suit coordinates of
 GRID = 384
 SKIA_SEGMENTS = 2000  # its time is quadratic beyond this
 CLIPPER_STEPS = 64.0
+_MOVE, _LINE, _QUAD, _CUBIC = (int(pathops.PathVerb[name]) for name in ("MOVE", "LINE", "QUAD", "CUBIC"))
 
 
 class Region(NamedTuple):
@@ -176,37 +177,50 @@ def _to_skia(region: Region) -> pathops.Path:
 
 
 def _from_skia(path: pathops.Path) -> Region:
-    contours: list[list[tuple]] = []
-    pen = (0.0, 0.0)
-    for verb, points in path:
-        if verb == pathops.PathVerb.MOVE:
-            contours.append([])
-        elif verb == pathops.PathVerb.LINE:
-            contours[-1].append((pen, pen, *points, *points))
-        elif verb == pathops.PathVerb.QUAD:
-            (x, y), end = points
-            handles = [((2 * x + px) / 3, (2 * y + py) / 3) for px, py in (pen, end)]
-            contours[-1].append((pen, *handles, end))
-        elif verb == pathops.PathVerb.CUBIC:
-            contours[-1].append((pen, *points))
-        pen = points[-1] if points else pen
-    for contour in filter(None, contours):
-        if (start := contour[0][0]) != (end := contour[-1][3]):
-            contour.append((end, end, start, start))
-    return _from_contours(
-        [np.array(contour) for contour in contours if contour], path.fillType == pathops.FillType.EVEN_ODD
-    )
+    points = np.fromiter(chain.from_iterable(path.points), float).reshape(-1, 2)
+    segments, starts = _closed_cubics(np.fromiter(path.verbs, np.int64), points)
+    return _region(segments, starts, path.fillType == pathops.FillType.EVEN_ODD)
+
+
+@kernel
+def _closed_cubics(verbs: Array, p: Array) -> tuple[Array, Array]:
+    """Skia's path as segments, and where its contours start. Each is closed, and one that is only a move is dropped."""
+    s, starts = np.empty((len(verbs) + 1, 4, 2)), np.zeros(len(verbs) + 1, np.int64)
+    n, contours, i = 0, 0, -1  # the pen is at point i
+    for step in range(len(verbs) + 1):
+        verb = verbs[step] if step < len(verbs) else _MOVE
+        if verb == _MOVE:
+            first = starts[contours]
+            if n > first:
+                if s[first, 0, 0] != p[i, 0] or s[first, 0, 1] != p[i, 1]:
+                    n = put_line(s, n, p[i, 0], p[i, 1], s[first, 0, 0], s[first, 0, 1])
+                contours += 1
+                starts[contours] = n
+            i += 1
+        elif verb == _LINE:
+            n, i = put_line(s, n, p[i, 0], p[i, 1], p[i + 1, 0], p[i + 1, 1]), i + 1
+        elif verb == _QUAD:
+            for axis in range(2):
+                a, b, c = p[i, axis], p[i + 1, axis], p[i + 2, axis]
+                s[n, 0, axis], s[n, 1, axis], s[n, 2, axis], s[n, 3, axis] = a, (2 * b + a) / 3, (2 * b + c) / 3, c
+            n, i = n + 1, i + 2
+        elif verb == _CUBIC:
+            for k in range(4):
+                s[n, k, 0], s[n, k, 1] = p[i + k, 0], p[i + k, 1]
+            n, i = n + 1, i + 3
+    return s[:n], starts[: contours + 1]
 
 
 def _from_polygons(polygons: Sequence) -> Region:
     corners = [np.array(polygon, float) for polygon in polygons]
-    return _from_contours([np.stack([a, a, b, b], axis=1) for a in corners for b in [np.roll(a, -1, axis=0)]], False)
+    sides = [np.stack([a, a, b, b], axis=1) for a in corners for b in [np.roll(a, -1, axis=0)]]
+    return _region(np.concatenate([NOTHING.geometry.segments, *sides]), np.cumsum([0, *map(len, sides)]), False)
 
 
-def _from_contours(contours: Sequence[Array], evenodd: bool) -> Region:
-    if not contours:
-        return NOTHING
-    starts = np.cumsum([0, *map(len, contours)])
-    return Region(
-        Geometry(np.concatenate(contours), starts, np.ones(len(contours), bool), np.array([0, len(contours)])), evenodd
+def _region(segments: Array, starts: Array, evenodd: bool) -> Region:
+    contours = len(starts) - 1
+    return (
+        Region(Geometry(segments, starts, np.ones(contours, bool), np.array([0, contours])), evenodd)
+        if contours
+        else NOTHING
     )
