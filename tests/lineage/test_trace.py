@@ -96,7 +96,8 @@ def test_a_damaged_build_gets_a_message(folder, project):
 def test_it_imports_nothing_slow(project):
     command = [sys.executable, "-X", "importtime", Path(sys.executable).with_name("vectorark"), "lineage", "6.svg"]
     lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
-    assert {line.rpartition("|")[2].strip() for line in lines}.isdisjoint({"numba", "dvc", "torch", "ray", "boto3"})
+    imported = {line.rpartition("|")[2].strip() for line in lines}
+    assert imported.isdisjoint({"numba", "dvc", "torch", "ray", "boto3", "pandas.core"})
 
 
 @pytest.mark.parametrize("command", [("lineage", "a.svg"), ("audit",), ("diff", "HEAD"), ("gc",)])

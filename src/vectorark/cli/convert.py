@@ -7,6 +7,7 @@ import click
 
 from vectorark.cli.paths import UserPath
 from vectorark.polygon.tolerance import DEFAULT_TOLERANCE, MAX_TOLERANCE, MIN_TOLERANCE
+from vectorark.scoring.matching import SVGS
 
 SUFFIXES = {"normal": ".svg", "polygons": ".txt", "rounded": ".svg", "outline": ".png"}
 
@@ -37,7 +38,7 @@ def convert(paths: Sequence[Path], form: str, out: Path, tolerance: float) -> No
     def work(file: Path) -> Output:
         return Output(_convert(form, tolerance, file))
 
-    process_files(work, paths, (".svg", ".svgz"), out, SUFFIXES[form], Load())
+    process_files(work, paths, SVGS, out, SUFFIXES[form], Load())
 
 
 def _convert(form: str, tolerance: float, file: Path) -> bytes:

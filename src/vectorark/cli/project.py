@@ -9,6 +9,7 @@ import click
 import pyarrow as pa
 
 from vectorark.tables.errors import BuildError
+from vectorark.tables.startup import spare_pandas
 from vectorark.tables.text import printable
 
 
@@ -25,6 +26,7 @@ def is_project(folder: Path) -> bool:
 @contextmanager
 def in_project() -> Iterator[Path]:
     """Work in the project's top folder, and give the folder that the command was typed in."""
+    spare_pandas()
     here = Path.cwd()
     top = next(filter(is_project, (here, *here.parents)), None)
     if top is None:

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from vectorark.cli.paths import at_home
 from vectorark.cli.project import echo_lines, in_project
-from vectorark.lineage.builds import LEDGER, PAGE
+from vectorark.lineage.builds import LEDGER, PAGE, is_built
 from vectorark.lineage.find import name_of
 from vectorark.lineage.holders import checkpoints_holding, revisions_holding
 from vectorark.lineage.reading import rows_with
@@ -37,11 +37,10 @@ def takedown(queries: Sequence[str], note: str, dry_run: bool) -> None:
     it stands: add the copies that have come since, and clear this store.
     """
     with in_project() as here, (store := Store.of_project()).locked():
-        settings, listed = load_settings(), read_takedowns()
-        is_built = Path(LEDGER).exists() or LEDGER in workspace().outputs
-        ledger = read_ledger(LEDGER, _COLUMNS) if is_built else pa.table(dict.fromkeys(_COLUMNS, pa.array([], "str")))
+        settings, listed, built = load_settings(), read_takedowns(), is_built(workspace())
+        ledger = read_ledger(LEDGER, _COLUMNS) if built else pa.table(dict.fromkeys(_COLUMNS, pa.array([], "str")))
         targets = [target for query in queries for target in named(ledger, settings, at_home(query), here)]
-        entries = with_copies(targets, listed, read_pictures(store, is_built))
+        entries = with_copies(targets, listed, read_pictures(store, built))
         hashes = {entry.sha256 for entry in (*entries, *(() if queries else listed))}
         echo_lines(_rows(ledger, hashes, "would take down" if dry_run else "taken down"))
         echo_lines(_unguarded(targets, [*entries, *listed]))

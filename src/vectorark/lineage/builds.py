@@ -17,8 +17,12 @@ REPORT = "reports/build.json"
 PAGE = Path("reports/index.html")
 
 
+def is_built(workspace: Build) -> bool:
+    return LEDGER in workspace.outputs or Path(LEDGER).exists()
+
+
 def require_build(build: Build) -> None:
-    if build.commit is None and LEDGER not in build.outputs and not Path(LEDGER).exists():
+    if build.commit is None and not is_built(build):
         raise BuildError("this project has no dataset yet; run `dvc repro render`")
 
 

@@ -3,13 +3,14 @@
 import hashlib
 import heapq
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from itertools import groupby
+from itertools import filterfalse, groupby
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,7 @@ from vectorark.tables.store import LAYOUT, STATE, Store
 # These verdicts come from other rows or from the machine, so a sample cannot repeat them.
 _UNREPEATABLE = (Reason.DUPLICATE, Reason.NEAR_DUPLICATE, Reason.CRASHED, Reason.TIMED_OUT, Reason.OUT_OF_MEMORY)
 _SHARD_ROWS = 64
+_ONLY_THE_PAGE = re.compile(r"[\w/. ]+ stages/report\.py")  # it writes no row, and takes as long as a stage
 _NOT_SHARED = (".git", ".dvc", STATE, LOCK, "params.yaml", "quarantine", PROVENANCE)
 
 
@@ -99,7 +101,7 @@ def _plant(twin: Path, folders: list[str], ids: Collection[str]) -> None:
 def _run(twin: Path, name: str, commands: str | list[str]) -> None:
     private = ("RAY_ADDRESS", "VECTORARK_STORE", "DVC_STAGE", "DVC_ROOT", "PWD")
     environment = {key: value for key, value in os.environ.items() if key not in private} | {"VIRTUAL_ENV": sys.prefix}
-    for command in [commands] if isinstance(commands, str) else commands:
+    for command in filterfalse(_ONLY_THE_PAGE.fullmatch, [commands] if isinstance(commands, str) else commands):
         done = subprocess.run(
             command, shell=True, cwd=twin, env=environment, capture_output=True, stdin=subprocess.DEVNULL
         )
