@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from vectorark.pipeline.ahead import compile_ahead
 from vectorark.pipeline.check import (
     forget_removed_sources,
     require_sources,
@@ -21,6 +22,7 @@ if __name__ == "__main__":
         require_sources(settings, demo="data/demo")
         take_in_outputs("data")
         start_ray_for_new_sources(settings)
+        compile_ahead()
         forget_removed_sources(settings, "data/ingested")
         link_installation()
         write_versions(settings, "dvc.yaml", ".vectorark/versions")

@@ -32,6 +32,20 @@ def test_machine_code_is_shared_between_copies_and_never_stale(tmp_path):
     assert run(one) == ["300", "0"]
 
 
+def test_processes_that_start_together_compile_once(tmp_path):
+    for name, source in {"callee": CALLEE.format(1), "caller": CALLER, "constants": "FACTOR = 10"}.items():
+        (tmp_path / f"{name}.py").write_text(source)
+    code = "from caller import run\nstats = run.compiled.stats\nprint(flush=True); input(); run(1)\n"
+    code += "print(len(stats.cache_hits))"
+    options = {"cwd": tmp_path, "env": os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}, "text": True}
+    both = [subprocess.Popen([sys.executable, "-c", code], stdin=-1, stdout=-1, **options) for _ in range(2)]
+    for process in both:
+        process.stdout.readline()
+    for process in both:
+        print(file=process.stdin, flush=True)
+    assert sorted(process.communicate()[0].strip() for process in both) == ["0", "1"]
+
+
 def test_numba_is_not_imported_until_a_kernel_is_called():
     code = "import sys, vectorark.raster.views, vectorark.svg.normalise; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -1,6 +1,7 @@
 """Mark numeric functions for Numba, which is imported only when one of them is first called."""
 
 import hashlib
+import os
 import sys
 from collections.abc import Callable
 from functools import cache, cached_property, update_wrapper
@@ -10,18 +11,21 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
+from platformdirs import user_cache_path
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _INNER: list[Callable[..., Any]] = []
+CACHE = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("vectorark"))
 _OWN_SOURCE = b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py")))
 
 
 class _Kernel:
     def __init__(self, function: Callable[..., Any]) -> None:
         update_wrapper(self, function)
-        self.function, self.digest = function, _digest(function.__module__)  # now, for the file may be edited later
+        # Found now, since the source may be edited before the first call.
+        self.function, self.folder = function, CACHE / _digest(function.__module__)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         return self.compiled(*arguments, **keywords)
@@ -30,7 +34,7 @@ class _Kernel:
     def compiled(self) -> Any:
         from vectorark.kernels.compiler import dispatcher
 
-        return dispatcher(self.function, self.digest, _INNER)
+        return dispatcher(self.function, self.folder, _INNER)
 
     @property
     def _numba_type_(self) -> Any:

@@ -1,8 +1,9 @@
 """Compile with Numba, once per version of the source."""
 
+import fcntl
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from functools import cache
+from contextlib import ExitStack, suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,10 +11,9 @@ import numba
 from numba.core.caching import UserProvidedCacheLocator
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import register_jitable
-from platformdirs import user_cache_path
 
 _CONFIG: Any = numba.config
-_DIGESTS: dict[Callable[..., Any], str] = {}
+_FOLDERS: dict[Callable[..., Any], Path] = {}
 _register = cache(register_jitable(_nrt=False, error_model="numpy"))
 
 
@@ -25,7 +25,7 @@ class SourceLocator(UserProvidedCacheLocator):
 
     def __init__(self, function: Callable[..., Any], file: str) -> None:
         super().__init__(function, file)
-        self._cache_path = str(Path(_CONFIG.CACHE_DIR or user_cache_path("vectorark"), _DIGESTS[function]))
+        self._cache_path = str(_FOLDERS[function])
 
     @classmethod
     def from_function(cls, function: Callable[..., Any], file: str) -> Self:
@@ -34,15 +34,24 @@ class SourceLocator(UserProvidedCacheLocator):
         return locator
 
 
-def dispatcher(function: Callable[..., Any], digest: str, inner: Sequence[Callable[..., Any]]) -> Any:
+def dispatcher(function: Callable[..., Any], folder: Path, inner: Sequence[Callable[..., Any]]) -> Any:
     """`inner` are the plain functions that it may call."""
     with global_compiler_lock:
         for each in inner:
             _register(each)
-        _DIGESTS[function] = digest
+        _FOLDERS[function] = folder
         usual, _CONFIG.CACHE_LOCATOR_CLASSES = _CONFIG.CACHE_LOCATOR_CLASSES, f"{__name__}.SourceLocator"
         compiled = numba.njit(error_model="numpy")(function)
         with suppress(OSError):
             compiled.enable_caching()
+            compiled.compile = partial(_compile_once, compiled.compile, folder / f"{function.__name__}.lock")
         _CONFIG.CACHE_LOCATOR_CLASSES = usual
     return compiled
+
+
+def _compile_once(compile_or_load: Callable[[Any], Any], lock: Path, signature: Any) -> Any:
+    """Other processes wait for the first, and load its work. A caller's lock is always taken before its callee's."""
+    with global_compiler_lock, ExitStack() as held:
+        with suppress(OSError):  # the cache has been deleted, or its file system has no locks
+            fcntl.flock(held.enter_context(lock.open("a")), fcntl.LOCK_EX)
+        return compile_or_load(signature)

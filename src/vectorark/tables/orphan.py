@@ -16,9 +16,13 @@ def end_with_dvc() -> None:
     if "DVC_STAGE" in os.environ:
         atexit.register(gc.freeze)  # or the next stage waits while Python searches all that it imported for cycles
         guard_files(dvc := owner())
-        threading.Thread(target=_follow, args=(dvc,), daemon=True).start()
+        end_with(dvc)
 
 
-def _follow(dvc: psutil.Process) -> None:
-    wait_for_end(dvc)
+def end_with(process: psutil.Process) -> None:
+    threading.Thread(target=_follow, args=(process,), daemon=True).start()
+
+
+def _follow(process: psutil.Process) -> None:
+    wait_for_end(process)
     os._exit(1)
