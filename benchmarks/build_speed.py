@@ -1,6 +1,6 @@
 """`dvc repro render` from an empty store, against the stock tool chain on the same mix of files, in one run.
 
-    python benchmarks/build_speed.py CORPORA STOCK_BUILD [--sample N] [--keep DIR]
+    python benchmarks/build_speed.py CORPORA STOCK_BUILD [--files N] [--cold] [--keep DIR]
 
 CORPORA holds twemoji.zip, openmoji.zip, lucide.zip and bootstrap.zip. STOCK_BUILD is the baseline's script. Ours is
 wall time × cores ÷ kept rows; the baseline's is CPU time a row, weighted by each corpus's kept rows. A small build
@@ -21,6 +21,7 @@ from collections import Counter
 from pathlib import Path
 
 from corpora import read_corpus
+from options import parser_of
 from projects import CORPORA, Run, Watched, build, create, watching
 from row_steps import shares_of_steps
 
@@ -55,12 +56,12 @@ def rounded(values: dict[str, float], factor: float) -> dict[str, float]:
 def measure(arguments: argparse.Namespace, folder: Path) -> dict:
     sources = [arguments.corpora.resolve() / f"{name}.zip" for name in CORPORA]
     build(create(folder / "warm-up", *(sample(source, WARM_UP_FILES, folder / "few") for source in sources)))
-    if arguments.sample:
-        sources = [sample(source, arguments.sample, folder / "samples") for source in sources]
+    if arguments.files:
+        sources = [sample(source, arguments.files, folder / "samples") for source in sources]
     stock = {source.stem: stock_milliseconds(arguments.stock_build, source, arguments.stock_rows) for source in sources}
     project = create(folder / "project", *sources)
     with watching(project) as watched:
-        run = build(project)
+        run = build(project, **({"NUMBA_CACHE_DIR": str(folder / "compiled")} if arguments.cold else {}))
     ours = json.loads((project / "reports/build.json").read_text())
 
     cores = len(os.sched_getaffinity(0))
@@ -84,13 +85,14 @@ def measure(arguments: argparse.Namespace, folder: Path) -> dict:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = parser_of(__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("stock_build", type=Path)
-    parser.add_argument("--sample", type=int, help="use only this many files of each corpus")
+    parser.add_argument("--files", type=int, help="use only this many files of each corpus")
     parser.add_argument(
         "--stock-rows", type=int, default=100, help="files of each corpus on which to time the baseline"
     )
+    parser.add_argument("--cold", action="store_true", help="start with no compiled code, and count compiling")
     parser.add_argument("--keep", type=Path, help="build in this new folder, and leave it")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

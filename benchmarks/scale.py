@@ -7,7 +7,6 @@ squeezed at random, and the source is a folder of zips of 10,000. After the last
 new source, another in the folder, and `vectorark lineage`. CPU time is the whole machine's, so leave it idle.
 """
 
-import argparse
 import json
 import random
 import re
@@ -18,6 +17,7 @@ import zipfile
 from pathlib import Path
 
 import psutil
+from options import parser_of
 from projects import BIN, build, create, read_corpora, watching
 from ruamel.yaml import YAML
 
@@ -102,7 +102,7 @@ def measure(corpora: Path, sizes: list[int], added: int, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = parser_of(__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
     parser.add_argument("--added", type=int, default=1000)

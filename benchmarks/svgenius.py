@@ -10,7 +10,7 @@ from commands import configure, run
 from options import parser_of
 from projects import create
 
-from vectorark.pipeline.curate import TIERS
+from vectorark.polygon.tiers import TIERS
 
 SYSTEMS = ["model", "model_best", "model_free", "combined", "vtracer", "round_trip"]
 FORMATS = {"failed": "d", "ssim": ".4f", "mse": ".5f", "lpips": ".4f", "dino": ".4f", "chamfer": ".2f"}

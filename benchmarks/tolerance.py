@@ -14,9 +14,9 @@ from vectorark.metrics.fidelity import mse, ssim
 from vectorark.metrics.protocols import OURS
 from vectorark.metrics.rasters import drawn
 from vectorark.metrics.scores import picture_of
-from vectorark.pipeline.curate import TIERS
 from vectorark.polygon.polygonise import polygonise
 from vectorark.polygon.text import count_tokens
+from vectorark.polygon.tiers import TIERS
 from vectorark.polygon.tolerance import DEFAULT_TOLERANCE
 
 

@@ -6,11 +6,11 @@ The inputs are made as in scale.py. A single worker still has the other core for
 writing. Linux only; leave the machine idle.
 """
 
-import argparse
 import json
 import tempfile
 from pathlib import Path
 
+from options import parser_of
 from projects import build, create, differences, read_corpora, watching
 from scale import WARM_UP_FILES, write_archive
 
@@ -35,7 +35,7 @@ def measure(corpora: Path, rows: int, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = parser_of(__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--rows", type=int, default=20_000)
     options = parser.parse_args()

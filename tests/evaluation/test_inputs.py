@@ -4,7 +4,8 @@ import pytest
 from vectorark.evaluation.inputs import Asked, case_row
 from vectorark.metrics.fidelity import mse
 from vectorark.metrics.protocols import OURS, PROTOCOLS
-from vectorark.metrics.rasters import letterboxed, unpacked
+from vectorark.metrics.rasters import letterboxed
+from vectorark.raster.png import decode_png
 from vectorark.rejection import Rejected
 
 DISC = '<circle cx="12" cy="12" r="9"/>'
@@ -13,8 +14,8 @@ MASKED = '<mask id="m"><path d="M0 0h24v24H0z" fill="#fff"/><path d="M0 0h12v24H
 
 def error(page, body, kind, protocol=OURS):
     case = case_row(Asked(f'<svg xmlns="http://www.w3.org/2000/svg" {page}>{body}</svg>'.encode(), kind, 0), protocol)
-    image = np.pad(unpacked(case.image), ((0, 0), (0, 0), (0, 1)), constant_values=255)
-    return mse(letterboxed(image, protocol), unpacked(case.reference))
+    image = np.pad(decode_png(case.image), ((0, 0), (0, 0), (0, 1)), constant_values=255)
+    return mse(letterboxed(image, protocol), decode_png(case.reference))
 
 
 @pytest.mark.parametrize(

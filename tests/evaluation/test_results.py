@@ -17,7 +17,7 @@ from vectorark.evaluation.systems import Given
 from vectorark.metrics.dino import dino_features, dino_similarity
 from vectorark.metrics.lpips import lpips
 from vectorark.metrics.protocols import PROTOCOLS
-from vectorark.metrics.rasters import drawn, packed
+from vectorark.metrics.rasters import drawn
 from vectorark.metrics.scores import picture_of
 from vectorark.model import record
 from vectorark.model.params import TrainParams
@@ -25,8 +25,9 @@ from vectorark.model.run.loop import train
 from vectorark.model.tiny import build_tiny
 from vectorark.pipeline.stage import Stage
 from vectorark.polygon.text import count_tokens
-from vectorark.raster.outline import draw_outline, encode_png
+from vectorark.raster.outline import draw_outline
 from vectorark.raster.params import ViewParams
+from vectorark.raster.png import encode_png
 from vectorark.retraining.comparison import score_tiers
 from vectorark.settings import Settings
 from vectorark.svg.frame import framed
@@ -120,14 +121,14 @@ def test_each_failure_has_its_cause_and_is_scored_as_the_protocols_page(score):
 def test_every_input_is_scored_against_the_clean_picture(score):
     results = score([item("other", OTHER)], ("clean", "damaged", "cairo", "warped"), systems=("vtracer", "round_trip"))
     assert len({posed.case.image for posed in score.block.cases}) == 4
-    assert {posed.case.reference for posed in score.block.cases} == {packed(picture_of(OTHER))}
+    assert {posed.case.reference for posed in score.block.cases} == {encode_png(picture_of(OTHER))}
     assert len({each.score for key, each in results.items() if key[2] == "round_trip"}) == 1
     clean, damaged = (results["other", kind, "vtracer"].score for kind in ("clean", "damaged"))
     assert damaged.readability.segments > 2 * clean.readability.segments
 
 
 def test_an_image_is_scored_against_itself(score, tmp_path):
-    (tmp_path / "wide.png").write_bytes(packed(picture_of(OTHER)[64:384]))
+    (tmp_path / "wide.png").write_bytes(encode_png(picture_of(OTHER)[64:384]))
     results = score([item("wide", tmp_path / "wide.png", "own")], ("real",), systems=("model_free", "round_trip"))
     [(key, result)] = results.items()
     assert (key[2], result.score.chamfer, result.score.ssim > 0.995) == ("model_free", None, True)

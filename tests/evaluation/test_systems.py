@@ -5,16 +5,16 @@ from vectorark.evaluation import systems, timing
 from vectorark.evaluation.systems import Sampled, vectorize_row
 from vectorark.evaluation.timing import SharedWork
 from vectorark.inference import vectorize
-from vectorark.metrics.rasters import packed
 from vectorark.metrics.scores import picture_of
 from vectorark.raster.params import ViewParams
+from vectorark.raster.png import encode_png
 
 DISC = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9"><circle cx="4" cy="5" r="3" fill="#d22"/></svg>'
 SQUARE, ROUND = "4,4,-1 124,4,-1 124,124,-1 4,124,-1", "4,4,55 124,4,55 124,124,55 4,124,55"
 
 
 def test_four_systems_fit_each_candidate_once_and_write_what_they_would_alone(monkeypatch):
-    image, view = packed(picture_of(DISC)[::4, ::4]), ViewParams()
+    image, view = encode_png(picture_of(DISC)[::4, ::4]), ViewParams()
     tasks = ([SQUARE], True), ([SQUARE, ROUND], True), ([], False), ([SQUARE, ROUND], False)
     rows, alone = [Sampled(image, *task) for task in tasks], []
     for row in rows:

@@ -18,8 +18,9 @@ from vectorark.model.run.loop import train
 from vectorark.model.tiny import build_tiny
 from vectorark.polygon.text import parse_polygons
 from vectorark.raster.framing import frame_image
-from vectorark.raster.outline import draw_outline, encode_png
+from vectorark.raster.outline import draw_outline
 from vectorark.raster.params import ViewParams
+from vectorark.raster.png import encode_png
 from vectorark.raster.trace import TraceError
 from vectorark.recover.picture import examine
 from vectorark.rejection import Rejected

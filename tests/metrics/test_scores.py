@@ -8,15 +8,16 @@ from vectorark.metrics import scores
 from vectorark.metrics.fidelity import mse
 from vectorark.metrics.measure import Reference, measure
 from vectorark.metrics.protocols import OURS
-from vectorark.metrics.rasters import letterboxed, packed
+from vectorark.metrics.rasters import letterboxed
 from vectorark.metrics.scores import Score, picture_of, score_failure, summarise
 from vectorark.polygon.text import count_tokens
+from vectorark.raster.png import encode_png
 
 QUARTER = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 2"><rect width="1" height="1"/></svg>'
 
 
 def score_svg(reference, svg):
-    return measure(Reference(packed(reference), None), svg.encode(), OURS).score
+    return measure(Reference(encode_png(reference), None), svg.encode(), OURS).score
 
 
 def test_a_failure_scores_as_a_white_page():
@@ -45,14 +46,14 @@ def test_l1_and_siou_of_two_overlapping_squares():
 
 
 def test_tokens_are_those_of_the_text_however_the_file_is_stored():
-    reference = Reference(packed(picture_of(QUARTER)), None)
+    reference = Reference(encode_png(picture_of(QUARTER)), None)
     files = QUARTER.encode(), QUARTER.encode("utf-16"), gzip.compress(QUARTER.encode())
     assert {measure(reference, file, OURS).score.tokens for file in files} == {count_tokens(QUARTER)}
 
 
 def test_the_backdrop_of_a_letterboxed_page_costs_no_chamfer_distance():
     wide = QUARTER.replace("0 0 2 2", "0 0 3 2").replace("<rect", '<rect width="3" height="2" fill="tan"/><rect')
-    reference = Reference(packed(picture_of(wide)), wide.encode())
+    reference = Reference(encode_png(picture_of(wide)), wide.encode())
     score = measure(reference, wide.replace("0 0 3 2", "0 -.5 3 3").encode(), OURS).score
     assert (score.mse, score.chamfer) == pytest.approx((0, 0), abs=1e-3)
 

@@ -25,8 +25,8 @@ from vectorark.model.training import train_checkpoint
 from vectorark.model.vectorizer import Vectorizer
 from vectorark.polygon.polygonise import polygonise
 from vectorark.polygon.rounded import write_rounded
-from vectorark.raster.outline import encode_png
 from vectorark.raster.params import ViewParams
+from vectorark.raster.png import encode_png
 from vectorark.raster.views import make_view
 from vectorark.rejection import Rejected
 from vectorark.svg.normalise import normalise

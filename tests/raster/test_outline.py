@@ -6,8 +6,9 @@ from click.testing import CliRunner
 from PIL import Image
 
 from vectorark.cli import main
-from vectorark.raster.outline import TRACERS, draw_outline, encode_png, outline_of
+from vectorark.raster.outline import TRACERS, draw_outline, outline_of
 from vectorark.raster.params import ViewParams
+from vectorark.raster.png import encode_png
 
 
 def ink(outline):

@@ -3,14 +3,14 @@ from unittest.mock import Mock
 from vectorark.metrics import measure as measuring
 from vectorark.metrics.measure import Reference, measure
 from vectorark.metrics.protocols import OURS
-from vectorark.metrics.rasters import packed
 from vectorark.metrics.scores import picture_of, summarise
+from vectorark.raster.png import encode_png
 from vectorark.rejection import Reason, Rejected
 from vectorark.scoring.measuring import Failure, measure_all
 from vectorark.tables.child import _outcome
 
 QUARTER = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 2 2"><rect width="1" height="1"/></svg>'
-REFERENCE = Reference(packed(picture_of(QUARTER)), QUARTER.encode())
+REFERENCE = Reference(encode_png(picture_of(QUARTER)), QUARTER.encode())
 
 
 def test_a_prediction_that_is_too_much_for_readability_keeps_its_pixel_metrics():

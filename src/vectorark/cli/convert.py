@@ -48,8 +48,9 @@ def _convert(form: str, tolerance: float, file: Path) -> bytes:
     if form == "normal":
         return api.to_svg(drawing).encode()
     if form == "outline":
-        from vectorark.raster.outline import draw_outline, encode_png
+        from vectorark.raster.outline import draw_outline
         from vectorark.raster.params import ViewParams
+        from vectorark.raster.png import encode_png
 
         return encode_png(draw_outline(drawing, ViewParams()))
     text = api.to_polygons(drawing, tolerance)

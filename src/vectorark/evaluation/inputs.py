@@ -11,8 +11,9 @@ from vectorark.evaluation.cairo import CAIRO, by_cairo
 from vectorark.kernels import Array
 from vectorark.metrics.elements import Elements
 from vectorark.metrics.protocols import OURS, Protocol
-from vectorark.metrics.rasters import drawn, letterboxed, packed
+from vectorark.metrics.rasters import drawn, letterboxed
 from vectorark.raster.images import read_image
+from vectorark.raster.png import encode_png
 
 REAL = "real"  # the input of a benchmark of images
 DAMAGED_SIZE, DAMAGED_BLUR, DAMAGED_QUALITY = 256, 1.0, 70
@@ -36,9 +37,11 @@ class Case(NamedTuple):
 
 def case_row(row: Asked, protocol: Protocol) -> Case:
     if row.kind == REAL:
-        return Case(packed(letterboxed(read_image(row.content), protocol)), row.content, 0)
-    reference = packed(drawn(row.content, protocol))
-    image = reference if row.kind == "clean" else packed(input_of(row.content, row.kind, row.seed, protocol.renderer))
+        return Case(encode_png(letterboxed(read_image(row.content), protocol)), row.content, 0)
+    reference = encode_png(drawn(row.content, protocol))
+    image = (
+        reference if row.kind == "clean" else encode_png(input_of(row.content, row.kind, row.seed, protocol.renderer))
+    )
     return Case(reference, image, Elements(row.content).segments())
 
 

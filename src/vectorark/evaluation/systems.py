@@ -15,8 +15,8 @@ from vectorark.polygon.polygonise import polygonise
 from vectorark.polygon.rounded import write_rounded
 from vectorark.polygon.text import count_tokens, parse_polygons
 from vectorark.raster.images import read_image
-from vectorark.raster.outline import encode_png
 from vectorark.raster.params import ViewParams
+from vectorark.raster.png import encode_png
 from vectorark.raster.trace import vtracer_svg
 from vectorark.recover.recovery import recover
 from vectorark.svg.geometry.rasterise import over, rasterise

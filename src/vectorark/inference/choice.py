@@ -1,4 +1,4 @@
-"""Choose the candidate that best explains the input. docs/sampling.md has the measurements behind the rules."""
+"""Choose the candidate that best explains the input. docs/figures.md has the measurements behind the rules."""
 
 from collections.abc import Sequence
 

@@ -11,8 +11,8 @@ from vectorark.model.decode import decode
 from vectorark.model.params import MAX_NEW_TOKENS, DecodeParams
 from vectorark.model.record import RECORD, read_record, read_view
 from vectorark.model.vectorizer import Vectorizer
-from vectorark.raster.outline import encode_png
 from vectorark.raster.params import ViewParams
+from vectorark.raster.png import encode_png
 
 LENGTH_MARGIN = 1.5  # a sample that outgrows the longest training target by this much is running on
 

@@ -8,10 +8,11 @@ import numpy as np
 
 from vectorark.metrics.chamfer import Contours
 from vectorark.metrics.protocols import Protocol
-from vectorark.metrics.rasters import drawn, packed, unpacked
+from vectorark.metrics.rasters import drawn
 from vectorark.metrics.readability import Readability, readability
 from vectorark.metrics.scores import Score, score_failure, score_picture
 from vectorark.polygon.text import count_tokens
+from vectorark.raster.png import decode_png, encode_png
 from vectorark.rejection import Rejected
 from vectorark.svg.read.encoding import to_utf8
 
@@ -30,7 +31,7 @@ class Measured(NamedTuple):
 def measure(reference: Reference, svg: bytes, protocol: Protocol, pixels_only: bool = False) -> Measured:
     """Raises `Rejected` if the SVG cannot be drawn. A renderer can draw more than the other metrics can read."""
     picture, detail = drawn(svg, protocol), None
-    score = score_picture(unpacked(reference.png), picture, protocol)
+    score = score_picture(decode_png(reference.png), picture, protocol)
     score = score._replace(tokens=count_tokens(to_utf8(svg).decode(errors="replace")))
     if not pixels_only:
         try:
@@ -40,12 +41,12 @@ def measure(reference: Reference, svg: bytes, protocol: Protocol, pixels_only: b
         with suppress(Rejected):
             if truth := reference.svg and _contours(reference.svg):
                 score = score._replace(chamfer=truth.distance(Contours(svg, truth)))
-    return Measured(packed(picture), score, detail)
+    return Measured(encode_png(picture), score, detail)
 
 
 def measure_failure(reference: Reference, cause: str, detail: str, protocol: Protocol) -> Measured:
-    picture = unpacked(reference.png)
-    page = None if protocol.failed_page is None else packed(np.full_like(picture, protocol.failed_page))
+    picture = decode_png(reference.png)
+    page = None if protocol.failed_page is None else encode_png(np.full_like(picture, protocol.failed_page))
     return Measured(page, score_failure(picture, cause, protocol), detail)
 
 

@@ -52,13 +52,3 @@ def letterboxed(rgba: Array, protocol: Protocol) -> Array:
     page, edges = np.pad(resized, ((first[1],) * 2, (first[0],) * 2, (0, 0))), np.arange(size + 1)
     across, down = (np.diff(edges.clip(bare, size - bare)) for bare in blank)
     return (255 - (255 - page) * np.outer(down, across)[..., None]).round().astype(np.uint8)
-
-
-def packed(rgb: Array) -> bytes:
-    return cv2.imencode(".png", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR))[1].tobytes()
-
-
-def unpacked(png: bytes) -> Array:
-    if (rgb := cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR_RGB)) is None:
-        raise ValueError("the PNG is damaged")
-    return rgb

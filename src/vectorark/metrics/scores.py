@@ -13,9 +13,9 @@ from vectorark.metrics.fidelity import l1, mse, siou, ssim
 from vectorark.metrics.protocols import OURS, Protocol
 from vectorark.metrics.rasters import drawn
 from vectorark.metrics.readability import Readability
+from vectorark.polygon.tiers import TIERS
 
 FORMAT_VERSION = 1
-TIERS = ("easy", "medium", "hard")
 _OWN = "ssim", "mse", "l1", "siou", "lpips", "dino", "chamfer", "tokens", "seconds"
 METRICS = *_OWN, *Readability._fields
 RESAMPLES = 1000

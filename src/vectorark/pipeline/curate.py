@@ -3,9 +3,8 @@
 import hashlib
 
 from vectorark.kernels import Array
+from vectorark.polygon.tiers import TIERS
 from vectorark.settings import CurateParams
-
-TIERS = ("easy", "medium", "hard")
 
 
 def tier_of(primitives: int, params: CurateParams) -> str:

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from vectorark.pipeline.about import ABOUT
-from vectorark.pipeline.curate import TIERS
 from vectorark.pipeline.provenance import write_provenance
 from vectorark.pipeline.stage import Stage
+from vectorark.polygon.tiers import TIERS
 from vectorark.settings import Source
 from vectorark.tables.card import Credit, dataset_card, digest
 from vectorark.tables.code import code_of

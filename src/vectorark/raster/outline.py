@@ -44,13 +44,6 @@ def draw_outline(drawing: Drawing, params: ViewParams) -> Array:
         raise Rejected(Reason.CRASHED, str(error)) from error
 
 
-def encode_png(image: Array) -> bytes:
-    """Grey or RGB. Row filters only break up an outline's white runs: without them it is smaller and sooner written."""
-    if image.ndim == 3:
-        return cv2.imencode(".png", cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1].tobytes()
-    return cv2.imencode(".png", image, [cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE])[1].tobytes()
-
-
 @kernel
 def _stroke(lines: Array, size: int, width: float) -> Array:
     """A pixel whose centre is d from the nearest line is covered by clamp(width/2 + 1/2 − d, 0, 1)."""

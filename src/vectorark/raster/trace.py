@@ -3,11 +3,11 @@
 import re
 from typing import Any
 
-import cv2
 import numpy as np
 import vtracer
 
 from vectorark.kernels import Array
+from vectorark.raster.png import encode_png
 
 _PATH = re.compile(r'<path d="([^"]+)"[^>]*translate\(([^,]+),([^)]+)\)')
 _CONTOUR = re.compile(r"M([^Z]+) Z")
@@ -19,7 +19,7 @@ class TraceError(RuntimeError):
 
 def vtracer_svg(rgb: Array, **options: Any) -> str:
     """At its defaults, VTracer is the baseline."""
-    return _convert(cv2.imencode(".png", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR))[1].tobytes(), "png", **options)
+    return _convert(encode_png(rgb), "png", **options)
 
 
 def trace_mask(mask: Array) -> list[Array]:

@@ -13,8 +13,9 @@ from vectorark.polygon.text import count_tokens
 from vectorark.raster.background import on_contrasting_page
 from vectorark.raster.check import mismatch
 from vectorark.raster.noise import jittered
-from vectorark.raster.outline import colour_of, encode_png, outline_of
+from vectorark.raster.outline import colour_of, outline_of
 from vectorark.raster.params import OUTLINE_SIZE, ViewParams
+from vectorark.raster.png import encode_png
 from vectorark.raster.trace import TraceError
 from vectorark.rejection import Reason, Rejected
 from vectorark.svg import affine

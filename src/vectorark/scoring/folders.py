@@ -12,10 +12,12 @@ from vectorark.metrics.dino import BATCH
 from vectorark.metrics.elements import Elements
 from vectorark.metrics.measure import Measured, Reference, measure
 from vectorark.metrics.protocols import PROTOCOLS, Protocol
-from vectorark.metrics.rasters import drawn, letterboxed, load_cairosvg, packed
-from vectorark.metrics.scores import FORMAT_VERSION, TIERS, Score, summarise
+from vectorark.metrics.rasters import drawn, letterboxed, load_cairosvg
+from vectorark.metrics.scores import FORMAT_VERSION, Score, summarise
 from vectorark.metrics.weights import weights_of
+from vectorark.polygon.tiers import TIERS
 from vectorark.raster.images import read_image
+from vectorark.raster.png import encode_png
 from vectorark.rejection import Rejected
 from vectorark.scoring.learned import Pass, require_models, with_learned
 from vectorark.scoring.matching import SVGS, UNTIERED, Pair, match_folders
@@ -83,9 +85,9 @@ def _truths(pairs: Sequence[Pair], rules: Protocol) -> Iterator[_Truth]:
 
 def _draw_reference(rules: Protocol, file: Path) -> _Truth:
     if file.suffix.lower() not in SVGS:
-        return _Truth(packed(letterboxed(read_image(file), rules)), None, UNTIERED)
+        return _Truth(encode_png(letterboxed(read_image(file), rules)), None, UNTIERED)
     svg = _read(file)
-    return _Truth(packed(drawn(svg, rules)), svg, TIERS[bisect(TIER_SEGMENTS, Elements(svg).segments())])
+    return _Truth(encode_png(drawn(svg, rules)), svg, TIERS[bisect(TIER_SEGMENTS, Elements(svg).segments())])
 
 
 def _supervised(

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from vectorark.metrics.dino import dino_features
 from vectorark.metrics.protocols import Protocol
-from vectorark.metrics.rasters import unpacked
 from vectorark.model.startup import TRANSFORMERS, preload
+from vectorark.raster.png import decode_png
 
 
 class Picture(NamedTuple):
@@ -27,14 +27,14 @@ class Distance(NamedTuple):
 
 def dino_rows(rows: list[Picture], threads: int | None = None) -> list[Features]:
     _start(threads, TRANSFORMERS)
-    return list(map(Features, dino_features([unpacked(row.png) for row in rows]).tolist()))
+    return list(map(Features, dino_features([decode_png(row.png) for row in rows]).tolist()))
 
 
 def lpips_rows(rows: list[Pair], protocol: Protocol, threads: int | None = None) -> list[Distance]:
     _start(threads, "torch")
     from vectorark.metrics.lpips import lpips
 
-    first, second = ([unpacked(png) for png in column] for column in zip(*rows, strict=True))
+    first, second = ([decode_png(png) for png in column] for column in zip(*rows, strict=True))
     return list(map(Distance, lpips(first, second, protocol.lpips, protocol.standardised).tolist()))
 
 

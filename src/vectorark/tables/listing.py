@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,13 +23,17 @@ def write_listing(folder: str | Path, files: Mapping[str, Listed]) -> None:
     Path(folder, LISTING).write_text(json.dumps(listing, indent=1) + "\n")
 
 
-def read_listing(folder: str | Path) -> dict[str, Listed]:
+def read_listing(folder: str | Path) -> Mapping[str, Listed]:
     """By name. It is empty if the folder holds the files themselves."""
     path = Path(folder, LISTING)
-    if not path.exists():
-        return {}
+    return _parsed(path, path.read_bytes()) if path.exists() else {}
+
+
+@lru_cache(8)
+def _parsed(path: Path, content: bytes) -> Mapping[str, Listed]:
+    """Readers ask once for each file that it lists."""
     try:
-        listing = json.loads(path.read_bytes())
+        listing = json.loads(content)
         if listing["format"] > FORMAT:
             raise BuildError(f"{path} has format {listing['format']}, which needs a later release of vectorark")
         return {name: Listed(**file) for name, file in listing["files"].items()}

@@ -1,7 +1,6 @@
 """Get over a damaged file. An output, the store and DVC's cache share one copy of it, and DVC trusts its cache."""
 
 import filecmp
-import hashlib
 import os
 import subprocess
 import sys
@@ -9,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from vectorark.tables.dvc_hashes import file_md5
 from vectorark.tables.errors import BuildError
 from vectorark.tables.history import cached, workspace
 from vectorark.tables.shards import read_output
@@ -22,8 +22,7 @@ def mend_cache() -> None:
     """The stage has just written its outputs from checked files. Mend the cache's copies before DVC links them back."""
     for file in (file for output in _outputs() for file in (output, *output.glob("*"))):
         if file.is_file() and file.stat().st_nlink < _SHARED_LINKS:
-            with file.open("rb") as stream:
-                copy = cached(hashlib.file_digest(stream, lambda: hashlib.md5(usedforsecurity=False)).hexdigest())
+            copy = cached(file_md5(file))
             if copy.exists() and not filecmp.cmp(file, copy, shallow=False):
                 copy.unlink()
                 with suppress(OSError):  # on another file system, DVC will copy it

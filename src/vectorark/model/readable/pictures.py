@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from vectorark.kernels import Array
-from vectorark.metrics.rasters import packed, unpacked
+from vectorark.raster.png import decode_png, encode_png
 from vectorark.tables.dataset import list_files, read_split
 from vectorark.tables.errors import BuildError
 from vectorark.tables.shards import FORMAT_METADATA, to_stream
@@ -32,7 +32,7 @@ class Pictures:
 
     def __getitem__(self, row: int) -> Array:
         try:
-            return unpacked(self._pngs[row].as_py())
+            return decode_png(self._pngs[row].as_py())
         except ValueError:
             raise BuildError(f"row {row} of {self.name} is damaged; `dvc repro --force` makes it again") from None
 
@@ -46,7 +46,7 @@ def write_pictures(folder: str | Path, splits: Mapping[str, Iterable[Array]]) ->
     store, files, rows = Store.of_project(), dict[str, str](), {}
     with store.locked():
         for split, pictures in splits.items():
-            pngs = map(packed, pictures)
+            pngs = map(encode_png, pictures)
             while shard := list(islice(pngs, _SHARD_ROWS)):
                 digest = store.put(to_stream([pa.record_batch([shard], _SCHEMA)]))
                 files[f"{split}-{len(files):05}-{digest[:16]}.arrow"], rows[digest] = digest, len(shard)

@@ -9,7 +9,6 @@ import numpy as np
 import torch
 
 from vectorark.kernels import Array
-from vectorark.metrics.rasters import packed
 from vectorark.metrics.readability import Readability, readability
 from vectorark.metrics.scores import score_picture
 from vectorark.model.readable.generate import generate
@@ -17,6 +16,7 @@ from vectorark.model.readable.network import ReadableVae
 from vectorark.model.readable.page import PROTOCOL, picture_of
 from vectorark.model.readable.params import ScoreParams
 from vectorark.model.readable.pictures import Pictures
+from vectorark.raster.png import encode_png
 
 METRICS = ("ssim", "l1", "siou", *Readability._fields)
 
@@ -28,7 +28,7 @@ def write_report(
     torch.set_num_threads(1)
     held_out, scores = _held_out(pictures, params), {}
     if files:
-        _write(files / "input", {f"{name}.png": packed(picture) for name, picture in held_out.items()})
+        _write(files / "input", {f"{name}.png": encode_png(picture) for name, picture in held_out.items()})
     for name, model in models.items():
         svgs = generate(model, held_out.values(), params.candidates, params.seed)
         means = np.mean([_scores(*pair) for pair in zip(held_out.values(), svgs, strict=True)], axis=0)

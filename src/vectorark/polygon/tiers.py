@@ -1,0 +1,3 @@
+"""How hard a drawing is."""
+
+TIERS = ("easy", "medium", "hard")
