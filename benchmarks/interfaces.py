@@ -6,7 +6,6 @@
 files. An untimed pass over one file comes first, so that nothing is compiled. CPU time leaves out Ray's workers.
 """
 
-import argparse
 import os
 import re
 import resource
@@ -18,6 +17,7 @@ from pathlib import Path
 
 import resvg_py
 from corpora import read_corpus
+from options import parser_of
 from projects import BIN, ENVIRONMENT, write_files
 
 from vectorark.cli.convert import SUFFIXES
@@ -91,7 +91,7 @@ def column(files, wanted):
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = parser_of(__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--files", nargs="+", type=int, default=[1, 300])
     parser.add_argument("--only", type=re.compile, default="", help="Time the commands whose labels match.")

@@ -7,7 +7,6 @@ The environment is not activated, and the user has an empty home folder and no g
 compiled code and of models are shared. Without the `train` extra, the steps that need it must name the remedy.
 """
 
-import argparse
 import os
 import shlex
 import subprocess
@@ -18,6 +17,7 @@ import zipfile
 from pathlib import Path
 
 from corpora import read_corpus
+from options import parser_of
 from PIL import Image, ImageDraw
 from platformdirs import user_cache_dir
 from projects import write_files
@@ -84,7 +84,7 @@ def follow(venv, home):
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = parser_of(__doc__)
     parser.add_argument("venv", type=Path)
     parser.add_argument("corpus", type=Path)
     options = parser.parse_args()

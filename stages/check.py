@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from vectorark.model.extra import training_obstacle
 from vectorark.pipeline.ahead import compile_ahead
 from vectorark.pipeline.check import (
     forget_removed_sources,
@@ -20,6 +21,8 @@ if __name__ == "__main__":
     with reported():
         settings = load_settings()
         require_sources(settings, demo="data/demo")
+        if obstacle := training_obstacle():
+            print(f"note: {obstacle}")
         take_in_outputs("data")
         start_ray_for_new_sources(settings)
         compile_ahead()

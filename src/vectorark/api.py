@@ -1,7 +1,6 @@
 """The Python API. docs/convert.md and docs/vectorize.md show it in use."""
 
 import os
-import re
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ from vectorark.polygon.validate import validate_polygons
 from vectorark.raster.images import Source, read_image
 from vectorark.svg import normalise as normalising
 from vectorark.svg.drawing import PAINT, ROUND, Drawing
+from vectorark.svg.read.encoding import as_file
 from vectorark.svg.read.limits import MAX_BYTES
 from vectorark.svg.validate import validate_normal_form
 from vectorark.svg.write import write_svg
@@ -33,15 +33,11 @@ __all__ = [
 
 Svg = str | bytes | os.PathLike[str]
 
-_DECLARATION = re.compile(r"\A\ufeff?\s*<\?xml\s[^>]*>")  # text is decoded already, whatever encoding this names
-
 
 def normalise(svg: Svg) -> Drawing:
     """A flat drawing in the 128 frame, from SVG markup, a file's bytes or its path. Raises `Rejected`."""
-    if isinstance(svg, str) and ("<" in svg or not svg.strip()):
-        return normalising.normalise(_DECLARATION.sub("", svg).encode())
-    if isinstance(svg, bytes):
-        return normalising.normalise(svg)
+    if isinstance(svg, bytes) or (isinstance(svg, str) and ("<" in svg or not svg.strip())):
+        return normalising.normalise(as_file(svg))
     with Path(svg).open("rb") as file:
         return normalising.normalise(file.read(MAX_BYTES + 1))
 

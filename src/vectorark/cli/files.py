@@ -15,7 +15,7 @@ from vectorark.tables.errors import BuildError
 from vectorark.tables.local import Load, map_supervised
 
 _PATIENCE_SECONDS = 8
-_SLOW_START = "Still working. The first run after an install also compiles, which takes a few minutes."
+_SLOW_START = "Still working. The first run after an install also compiles, which takes about a minute."
 
 
 class Output(NamedTuple):

@@ -12,8 +12,10 @@ from vectorark.cli.files import Output, process_files
 from vectorark.cli.paths import UserPath
 from vectorark.inference.options import DEFAULT_RULE, DEFAULT_SAMPLES, MAX_SAMPLES, RULES
 from vectorark.model.extra import require_train_extra
+from vectorark.model.startup import preload_transformers
+from vectorark.tables.cluster import cores
 from vectorark.tables.errors import BuildError
-from vectorark.tables.local import Load, cores
+from vectorark.tables.local import Load
 
 # HEIC cannot be read, but a folder from a phone should be told so.
 SUFFIXES = (".png", ".jpg", ".jpeg", ".jfif", ".webp", ".avif", ".gif", ".bmp", ".tif", ".tiff", ".heic")
@@ -74,7 +76,7 @@ def _with_model(checkpoint: Path, samples: int) -> Load:
     try:
         read_record(checkpoint)
         weights = sum(file.stat().st_size for file in checkpoint.iterdir()) // 2**20
-    except (OSError, ValueError, KeyError, TypeError) as error:
+    except OSError as error:
         raise BuildError(f"the checkpoint {checkpoint} is damaged: {error}") from None
     return _WITHOUT_MODEL._replace(
         seconds=_SECONDS_A_SAMPLE * (samples + 1),
@@ -89,10 +91,9 @@ def _vectorize(model: Path | None, samples: int, options: dict[str, Any], thread
 
     rgba = read_image(file)
     if model is not None:
+        preload_transformers()
         import torch
-        from transformers.utils.logging import disable_progress_bar
 
-        disable_progress_bar()
         torch.set_num_threads(threads)
     svg, winner, _ = vectorize_picture(rgba, model, samples, **options)
     return Output(svg.encode(), "" if model is None else winner)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from vectorark.model.params import DecodeParams
-from vectorark.model.startup import TRANSFORMERS, preload
+from vectorark.model.startup import preload_transformers
 
 if TYPE_CHECKING:
     from vectorark.model.vectorizer import Vectorizer
@@ -27,7 +27,7 @@ def sample_rows(
     rows: list[Prompt], checkpoint: str, digest: str, numbers: tuple[int, int], batch_size: int, params: DecodeParams
 ) -> list[Samples]:
     """Each outline's samples from `numbers[0]` up to `numbers[1]`. An outline seeds its own."""
-    preload(TRANSFORMERS)
+    preload_transformers()
     from vectorark.model.decode import decode
 
     vectorizer, count = _load(checkpoint, digest), numbers[1] - numbers[0]

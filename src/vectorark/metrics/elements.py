@@ -81,11 +81,6 @@ class Elements:
         return (target for target in found if target is not None)
 
 
-def as_file(svg: str | bytes) -> bytes:
-    """Text is decoded already, so its XML declaration must not name another encoding."""
-    return svg if isinstance(svg, bytes) else re.sub(r"^\ufeff?\s*<\?xml\s[^>]*>", "", svg).encode()
-
-
 def _drawn(container: Element) -> Iterator[Element]:
     for child in container:
         if child.tag in _CONTAINERS:

@@ -9,9 +9,10 @@ import cv2
 import numpy as np
 
 from vectorark.kernels import Array
-from vectorark.metrics.elements import Elements, as_file
+from vectorark.metrics.elements import Elements
 from vectorark.metrics.layers import Box, Layer, exposures, ink_box, white_page
 from vectorark.svg.geometry.rasterise import over
+from vectorark.svg.read.encoding import as_file
 
 SIZE = 256
 LITERAL_SIZE = 128  # the pixels of the literal forms are those of their paper

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vectorark.kernels import Array
-from vectorark.metrics.elements import as_file
 from vectorark.metrics.fidelity import l1, mse, siou, ssim
 from vectorark.metrics.protocols import OURS, Protocol
 from vectorark.metrics.rasters import drawn
 from vectorark.metrics.readability import Readability
 from vectorark.polygon.tiers import TIERS
+from vectorark.svg.read.encoding import as_file
 
 FORMAT_VERSION = 1
 _OWN = "ssim", "mse", "l1", "siou", "lpips", "dino", "chamfer", "tokens", "seconds"

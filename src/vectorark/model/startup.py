@@ -6,8 +6,6 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
-TRANSFORMERS = "transformers.modeling_utils"  # the package is lazy, and this brings most of what any model needs
-
 
 def preload(module: str) -> None:
     """Python would search its million objects for cycles again and again, which is a third of the import's time.
@@ -21,6 +19,18 @@ def preload(module: str) -> None:
             gc.freeze()
         finally:
             gc.enable()
+
+
+def preload_transformers() -> None:
+    """And switch off its bars for reading and writing weights, though not the hub's for downloads."""
+    preload("transformers.modeling_utils")  # the package is lazy, and this brings most of what any model needs
+    from huggingface_hub.utils.tqdm import are_progress_bars_disabled, enable_progress_bars
+    from transformers.utils.logging import disable_progress_bar
+
+    shows_downloads = not are_progress_bars_disabled()
+    disable_progress_bar()
+    if shows_downloads:
+        enable_progress_bars()
 
 
 def has_gpu() -> bool:

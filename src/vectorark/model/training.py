@@ -13,7 +13,7 @@ from vectorark.model.extra import require_train_extra
 from vectorark.model.params import TrainParams
 from vectorark.model.record import RECORD, read_record, target_of, write_trained
 from vectorark.model.run.journal import read_steps, rewind
-from vectorark.model.startup import TRANSFORMERS, preload
+from vectorark.model.startup import preload_transformers
 from vectorark.model.texts import column_of, text_of
 from vectorark.pipeline.takedowns import read_takedowns
 from vectorark.raster.params import ViewParams
@@ -36,7 +36,7 @@ def train_checkpoint(
     to draw its own alike. The run is kept in `runs` beside `checkpoint`, and DVCLive writes to `train` beside `curve`.
     """
     require_train_extra(packages=("torch", "transformers", "dvclive", "peft"))
-    preload(TRANSFORMERS)
+    preload_transformers()
     from vectorark.model.recipes import pin_weights
     from vectorark.model.run.job import Job, run_folder
     from vectorark.model.run.loop import require_rows

@@ -5,9 +5,8 @@ import sys
 from pathlib import Path
 
 from vectorark.kernels import CACHE
-from vectorark.tables.cluster import cluster_address
+from vectorark.tables.cluster import cluster_address, cores
 from vectorark.tables.code import code_of
-from vectorark.tables.local import cores
 from vectorark.tables.processes import owner
 from vectorark.tables.store import digest_of
 

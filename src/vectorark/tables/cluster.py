@@ -57,7 +57,7 @@ def held(store: Store, digests: Sequence[str]) -> set[str]:
     """Those of the files that are in the store and sound. That takes reading them, so a cluster's workers do it."""
     batches = [digests[start : start + _CHECKS_PER_TASK] for start in range(0, len(digests), _CHECKS_PER_TASK)]
     if not cluster_address():
-        with ThreadPoolExecutor(worker_cap() or os.cpu_count()) as threads:
+        with ThreadPoolExecutor(cores()) as threads:
             return set(compress(digests, threads.map(store.holds, digests)))
     return {each for _, sound in run_tasks(lambda batch: list(filter(store.holds, batch)), batches) for each in sound}
 
@@ -86,6 +86,12 @@ def worker_cap() -> int | None:
     if text and not (text.isdecimal() and int(text) > 0):
         raise BuildError(f"VECTORARK_WORKERS must be a whole number above 0, not {text!r}")
     return int(text) if text else None
+
+
+def cores() -> int:
+    """How many things to do at once on this machine."""
+    allowed = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+    return worker_cap() or allowed or 1
 
 
 def _link() -> Path:

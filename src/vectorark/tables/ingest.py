@@ -67,7 +67,8 @@ def _pack(
 ) -> tuple[dict[int, list[Shard]], set[str]]:
     """The shards at each place among the archives, and the archives that could not be read to their end."""
     inputs = _opened(job, read_source(job.path, replace(job.wanted, skipped=skipped), store.scratch))
-    rows = _rows(job, _sorted(tqdm(inputs, f"{STAGE} {job.source}", unit=" inputs", leave=False), store.scratch))
+    counted = tqdm(inputs, f"{STAGE} {job.source}", unit=" inputs", leave=False, delay=1, mininterval=1)
+    rows = _rows(job, _sorted(counted, store.scratch))
     runs, names, broken, path_of = defaultdict(list), set(archives), set(), itemgetter(IDENTITY.index("path"))
     for place, neighbours in groupby(rows, lambda row: place_of(path_of(row), archives)):
         for run in cut(neighbours, job.shard_rows, itemgetter(0), lambda row: len(row[-1] or b"")):

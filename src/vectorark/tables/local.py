@@ -1,6 +1,5 @@
 """Work on files in supervised children of this process, with no project and no Ray."""
 
-import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -10,7 +9,7 @@ from typing import Any, NamedTuple
 import cloudpickle
 
 from vectorark.rejection import Reason, Rejected
-from vectorark.tables.cluster import worker_cap
+from vectorark.tables.cluster import cores
 from vectorark.tables.code import Code
 from vectorark.tables.supervisor import Call, Supervisor
 
@@ -23,10 +22,6 @@ class Load(NamedTuple):
     batch_files: int = 32
     files_a_worker: int = 64  # fewer do not repay starting one
     most_workers: int = sys.maxsize
-
-
-def cores() -> int:
-    return worker_cap() or os.cpu_count() or 1
 
 
 def map_supervised(work: Callable[[Any], Any], files: Sequence[Any], load: Load) -> Iterator[Any]:

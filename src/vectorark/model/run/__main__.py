@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from vectorark.model.params import TrainParams
-from vectorark.model.startup import TRANSFORMERS, preload
+from vectorark.model.startup import preload_transformers
 from vectorark.tables.dataset import dataset_digest
 from vectorark.tables.errors import reported
 
@@ -24,7 +24,7 @@ def main() -> None:
         params = TrainParams.model_validate(dict(setting.partition("=")[::2] for setting in arguments.settings))
     except ValidationError as error:
         parser.error(str(error))
-    preload(TRANSFORMERS)
+    preload_transformers()
     import torch
 
     from vectorark.model.recipes import pin_weights

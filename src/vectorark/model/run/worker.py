@@ -3,7 +3,7 @@
 import os
 import pickle
 
-from vectorark.model.startup import TRANSFORMERS, preload
+from vectorark.model.startup import preload_transformers
 from vectorark.tables.errors import BuildError
 
 REFUSAL = "refusal.txt"
@@ -11,7 +11,7 @@ REFUSAL = "refusal.txt"
 
 def work(pickled_job: bytes, home: str | None) -> None:
     """A fault that a restart would only repeat is left as a note, for the driver to raise."""
-    preload(TRANSFORMERS)
+    preload_transformers()
     from ray.train import get_context
     from ray.train.torch import get_device
 

@@ -28,6 +28,11 @@ _DOS_PAGE = re.compile("(cp|ibm)(437|775|85[0257]|86[0-59])")
 _DECLARATION = re.compile(rb"""\s*<\?xml\s[^>]{0,200}?encoding\s*=\s*["']([\w.:-]+)""")
 
 
+def as_file(svg: str | bytes) -> bytes:
+    """Text is decoded already, so its XML declaration must not name another encoding."""
+    return svg if isinstance(svg, bytes) else re.sub(r"^\ufeff?\s*<\?xml\s[^>]*>", "", svg).encode()
+
+
 def to_utf8(data: bytes) -> bytes:
     """With no white space before the first tag, which is a common slip."""
     data = _unpacked(data)
