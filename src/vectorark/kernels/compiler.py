@@ -41,7 +41,7 @@ def dispatcher(function: Callable[..., Any], folder: Path, inner: Sequence[Calla
             _register(each)
         _FOLDERS[function] = folder
         usual, _CONFIG.CACHE_LOCATOR_CLASSES = _CONFIG.CACHE_LOCATOR_CLASSES, f"{__name__}.SourceLocator"
-        compiled = numba.njit(error_model="numpy")(function)
+        compiled: Any = numba.njit(error_model="numpy")(function)
         with suppress(OSError):
             compiled.enable_caching()
             compiled.compile = partial(_compile_once, compiled.compile, folder / f"{function.__name__}.lock")

@@ -34,9 +34,7 @@ def load_cairosvg() -> Any:
     try:
         import cairosvg
     except OSError:
-        raise BuildError(
-            "this protocol draws with CairoSVG, which needs the system's libcairo: `apt install libcairo2`"
-        ) from None
+        raise BuildError("this protocol's CairoSVG needs the system's libcairo: `apt install libcairo2`") from None
     return cairosvg
 
 

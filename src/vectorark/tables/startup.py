@@ -36,8 +36,8 @@ def spare_pandas() -> None:
     """
     import pyarrow as pa  # a child has no need of it
 
-    sys.meta_path.insert(0, finder := _NoPandas())  # type: ignore[arg-type]
+    sys.meta_path.insert(0, finder := _NoPandas())
     try:
         pa.array([0])
     finally:
-        sys.meta_path.remove(finder)  # type: ignore[arg-type]
+        sys.meta_path.remove(finder)
