@@ -1,7 +1,13 @@
 import os
+import pickle
 import shutil
 import subprocess
 import sys
+
+import cloudpickle
+
+from vectorark.kernels import kernel
+from vectorark.raster.pixels import contrast
 
 CALLEE = "from vectorark.kernels import inner\n\n@inner\ndef step(x):\n    return x + {}\n"
 CALLER = """from callee import step
@@ -44,6 +50,25 @@ def test_processes_that_start_together_compile_once(tmp_path):
     for process in both:
         print(file=process.stdin, flush=True)
     assert sorted(process.communicate()[0].strip() for process in both) == ["0", "1"]
+
+
+def test_a_kernel_may_call_itself_with_other_types(tmp_path):
+    (tmp_path / "halves.py").write_text(
+        "from vectorark.kernels import kernel\n\n@kernel\ndef halves(x):\n"
+        "    if x < 1:\n        return 0.0\n    return 1 + halves(x / 2)\n\nprint(halves(8))"
+    )
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    assert subprocess.check_output([sys.executable, tmp_path / "halves.py"], env=environment, timeout=300) == b"4.0\n"
+
+
+def test_only_the_librarys_kernels_keep_their_machine_code_in_a_worker():
+    @kernel
+    def double(x):
+        return 2 * x
+
+    sent, ours = pickle.loads(cloudpickle.dumps((double, contrast)))
+    assert (sent(4), sent.compiled.stats.cache_path) == (8, None)
+    assert ours is contrast
 
 
 def test_numba_is_not_imported_until_a_kernel_is_called():

@@ -53,3 +53,15 @@ def test_a_page_of_any_size_is_stretched_over_its_box(other):
     expected = np.zeros((6, 8), np.uint8)
     expected[2:, 3:] = 255
     assert np.array_equal(render_page(svg, (-2, -4, 8, 8), 8, 6)[..., 3], expected)
+
+
+@pytest.mark.parametrize("other", ["", "<switch/>"])
+@pytest.mark.parametrize("layer", ['clip-path="url(#c)"', 'opacity=".9"', 'class="faint"'])
+def test_a_small_part_shows_what_the_whole_does_however_deep_the_layers(layer, other):
+    head = f'{other}<style>.faint{{opacity:.9}}</style><clipPath id="c"><rect width="99" height="99"/></clipPath>'
+    shapes = '<rect width="100" height="100" fill="teal"/><rect x="90" y="90" width="3" height="3"/>'
+    svg = PAGE.format(100, 100, head + f"<g {layer}>" * 5 + shapes + "</g>" * 5)
+    whole = render_page(svg, (0, 0, 400, 400), 400, 400)
+    assert whole[360, 360, 3] > 100
+    for x, y in (355, 358), (0, 380), (200, 3):
+        assert np.array_equal(render_page(svg, (-x, -y, 400 - x, 400 - y), 12, 9), whole[y : y + 9, x : x + 12])

@@ -22,10 +22,14 @@ _OWN_SOURCE = b"".join(file.read_bytes() for file in sorted(Path(__file__).paren
 
 
 class _Kernel:
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], folder: Path | None) -> None:
         update_wrapper(self, function)
-        # Found now, since the source may be edited before the first call.
-        self.function, self.folder = function, CACHE / _digest(function.__module__)
+        self.function, self.folder = function, folder
+
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        """A project's own kernel reaches a worker without its source, so nothing there could tell stale code."""
+        is_ours = self.function.__module__.startswith("vectorark.")
+        return self.function.__name__ if is_ours else (_Kernel, (self.function, None))
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         return self.compiled(*arguments, **keywords)
@@ -44,7 +48,8 @@ class _Kernel:
 
 def kernel(function: Function) -> Function:
     """Compile `function` on its first call, and keep the machine code on disk if there is a place for it."""
-    return cast(Function, _Kernel(function))
+    # The digest is taken now, since the source may be edited before the first call.
+    return cast(Function, _Kernel(function, CACHE / _digest(function.__module__)))
 
 
 def inner(function: Function) -> Function:

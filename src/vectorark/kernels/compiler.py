@@ -14,6 +14,7 @@ from numba.extending import register_jitable
 
 _CONFIG: Any = numba.config
 _FOLDERS: dict[Callable[..., Any], Path] = {}
+_HELD: set[Path] = set()
 _register = cache(register_jitable(_nrt=False, error_model="numpy"))
 
 
@@ -34,24 +35,32 @@ class SourceLocator(UserProvidedCacheLocator):
         return locator
 
 
-def dispatcher(function: Callable[..., Any], folder: Path, inner: Sequence[Callable[..., Any]]) -> Any:
-    """`inner` are the plain functions that it may call."""
+def dispatcher(function: Callable[..., Any], folder: Path | None, inner: Sequence[Callable[..., Any]]) -> Any:
+    """`folder` keeps its machine code, and `inner` are the plain functions that it may call."""
     with global_compiler_lock:
         for each in inner:
             _register(each)
-        _FOLDERS[function] = folder
-        usual, _CONFIG.CACHE_LOCATOR_CLASSES = _CONFIG.CACHE_LOCATOR_CLASSES, f"{__name__}.SourceLocator"
-        compiled: Any = numba.njit(error_model="numpy")(function)
-        with suppress(OSError):
-            compiled.enable_caching()
-            compiled.compile = partial(_compile_once, compiled.compile, folder / f"{function.__name__}.lock")
-        _CONFIG.CACHE_LOCATOR_CLASSES = usual
+        compiled = numba.njit(error_model="numpy")(function)
+        if folder:
+            _keep_in(folder, compiled)
     return compiled
+
+
+def _keep_in(folder: Path, compiled: Any) -> None:
+    _FOLDERS[compiled.py_func] = folder
+    usual, _CONFIG.CACHE_LOCATOR_CLASSES = _CONFIG.CACHE_LOCATOR_CLASSES, f"{__name__}.SourceLocator"
+    with suppress(OSError):
+        compiled.enable_caching()
+        compiled.compile = partial(_compile_once, compiled.compile, folder / f"{compiled.__name__}.lock")
+    _CONFIG.CACHE_LOCATOR_CLASSES = usual
 
 
 def _compile_once(compile_or_load: Callable[[Any], Any], lock: Path, signature: Any) -> Any:
     """Other processes wait for the first, and load its work. A caller's lock is always taken before its callee's."""
     with global_compiler_lock, ExitStack() as held:
-        with suppress(OSError):  # the cache has been deleted, or its file system has no locks
-            fcntl.flock(held.enter_context(lock.open("a")), fcntl.LOCK_EX)
+        if lock not in _HELD:  # a kernel may call itself with other types
+            _HELD.add(lock)
+            held.callback(_HELD.remove, lock)
+            with suppress(OSError):  # the cache has been deleted, or its file system has no locks
+                fcntl.flock(held.enter_context(lock.open("a")), fcntl.LOCK_EX)
         return compile_or_load(signature)

@@ -5,6 +5,7 @@ viewports and some filters wrongly. So it gets only documents of plain shapes, o
 """
 
 import base64
+import math
 import re
 
 import cv2
@@ -21,25 +22,38 @@ _SHAPES = "path|rect|circle|ellipse|line|polyline|polygon"
 _PLAIN = f"{_SHAPES}|g|defs|clipPath|mask|linearGradient|radialGradient|stop|style|title|desc|metadata"
 _OTHER_ELEMENT = re.compile(rf"<(?!/|(?:{_PLAIN})[ />])")
 _OTHER_WORDS = "filter", "systemLanguage", " fr="
+_LAYERED = re.compile("clip|mask|opacity|filter|isolat|blend|marker|<use|<svg(?! xmlns)")
+_MAX_HIDDEN = 1600  # pixels; no drawing is shown larger, however much blank page lies before it
 _SIZED_ROOT = re.compile(r'<svg(?=[^>]* width="([1-9]\d{0,4}(?:\.\d+)?)")(?=[^>]* height="([1-9]\d{0,4}(?:\.\d+)?)")')
 
 
 def render_page(svg: str, page: Box, width: int, height: int) -> Array:
     """Premultiplied RGBA, with the page of `svg` stretched over a box of pixels. `svg` must hold no outside link."""
+    left, top, right, bottom = page
+    x, y = (_lead(-left, width), _lead(-top, height)) if min(left, top) < 0 and _LAYERED.search(svg) else (0, 0)
+    draw = _draw_plain if is_plain(svg) else _draw_any
     try:
-        png = (_draw_plain if is_plain(svg) else _draw_any)(svg, page, width, height)
+        png = draw(svg, (left + x, top + y, right + x, bottom + y), width + x, height + y)
     except BaseException as error:  # a Rust panic is no Exception
         if not isinstance(error, ValueError) and type(error).__name__ != "PanicException":
             raise
         raise Rejected(Reason.RENDER_MISMATCH, f"resvg cannot draw it: {str(error)[:200]}") from None
     image = cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_UNCHANGED)
     assert image is not None
-    return cv2.cvtColor(cv2.cvtColor(image, cv2.COLOR_BGRA2RGBA), cv2.COLOR_RGBA2mRGBA)
+    return cv2.cvtColor(cv2.cvtColor(image[y:, x:], cv2.COLOR_BGRA2RGBA), cv2.COLOR_RGBA2mRGBA)
 
 
 def is_plain(svg: str) -> bool:
     """Whether it has only shapes, groups, clips, masks and gradients, none of which can open a file."""
     return not (_OTHER_ELEMENT.search(svg, 1) or any(word in svg for word in _OTHER_WORDS))
+
+
+def _lead(hidden: float, shown: int) -> int:
+    """How many pixels more to draw before a part of a page, on one axis.
+
+    resvg loses what lies three layers deep if it begins more than two canvases to the left or above.
+    """
+    return max(0, math.ceil(min(hidden, _MAX_HIDDEN) / 2) - shown)
 
 
 def _draw_any(svg: str, page: Box, width: int, height: int) -> bytes:

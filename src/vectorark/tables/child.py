@@ -5,6 +5,7 @@ import re
 import resource
 import signal
 import sys
+import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
@@ -54,13 +55,20 @@ def serve(parent: Connection, outcomes: Connection) -> None:
                 deadline.set(seconds)
                 outcome = _outcome(call, row)
                 deadline.set(0)
-                outcomes.send(outcome)
+                _record(outcome, outcomes)
             parent.send(None)
         except MemoryError:
             sys.exit(REFUSED_MEMORY)
         except (BuildError, OSError, ImportError) as fault:
             parent.send(BuildError(str(fault)))
             return
+
+
+def _record(outcome: Any, outcomes: Connection) -> None:
+    try:
+        outcomes.send(outcome)
+    except OSError as error:
+        raise BuildError(f"cannot write to {tempfile.gettempdir()} ({error.strerror}); TMPDIR picks another") from None
 
 
 @lru_cache(1)
