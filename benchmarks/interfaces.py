@@ -1,8 +1,8 @@
 """Wall and CPU seconds of every command, and of the Python API, each as a whole process.
 
-    python benchmarks/interfaces.py twemoji.zip [--files 1 300] [--only REGEX]
+    python benchmarks/interfaces.py CORPUS... [--files 1 300] [--only REGEX]
 
-`--files 0` takes the whole corpus. Images are 256 px renders. The commands of a project run on one built from the
+`--files` counts from each corpus, and 0 takes all. Images are 256 px renders. The commands of a project run on one built from the
 files. An untimed pass over one file comes first, so that nothing is compiled. CPU time leaves out Ray's workers.
 """
 
@@ -85,6 +85,10 @@ def measure(files, wanted, folder):
         yield from ((label, timed(command, project)) for label, command in commands)
 
 
+def sample(corpora, count):
+    return [(f"{each.stem}/{name}", data) for each in corpora for name, data in read_corpus(each, count or None)]
+
+
 def column(files, wanted):
     with tempfile.TemporaryDirectory(prefix="vectorark-interfaces-") as folder:
         return dict(measure(files, wanted, Path(folder)))
@@ -92,14 +96,14 @@ def column(files, wanted):
 
 if __name__ == "__main__":
     parser = parser_of(__doc__)
-    parser.add_argument("corpus", type=Path)
+    parser.add_argument("corpora", nargs="+", type=Path)
     parser.add_argument("--files", nargs="+", type=int, default=[1, 300])
     parser.add_argument("--only", type=re.compile, default="", help="Time the commands whose labels match.")
     parser.add_argument("--no-warm-up", action="store_true")
     options = parser.parse_args()
     if not options.no_warm_up:
-        column(read_corpus(options.corpus, 1), options.only.search)
-    samples = [read_corpus(options.corpus, count or None) for count in options.files]
+        column(read_corpus(options.corpora[0], 1), options.only.search)
+    samples = [sample(options.corpora, count) for count in options.files]
     columns = [column(files, options.only.search) for files in samples]
     print(f"Seconds on {os.cpu_count()} cores: wall (CPU)\n")
     print("| Files |", *(f"{len(files):,} |" for files in samples))
