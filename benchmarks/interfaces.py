@@ -2,8 +2,9 @@
 
     python benchmarks/interfaces.py CORPUS... [--files 1 300] [--only REGEX]
 
-`--files` counts from each corpus, and 0 takes all. Images are 256 px renders. The commands of a project run on one built from the
-files. An untimed pass over one file comes first, so that nothing is compiled. CPU time leaves out Ray's workers.
+`--files` counts from each corpus, and 0 takes all. Images are 256 px renders. The commands of a project run on one
+built from the files. An untimed pass over one file comes first, so that nothing is compiled. CPU time leaves out Ray's
+workers.
 """
 
 import os

@@ -13,7 +13,6 @@ from vectorark.lineage.audit.rebuild import choose
 from vectorark.lineage.builds import provenance_of
 from vectorark.tables.dataset import dataset_digest, read_split
 from vectorark.tables.history import workspace
-from vectorark.tables.shards import to_stream
 
 
 def failures(project, *options):
@@ -28,7 +27,10 @@ def overwrite(file, data):
 
 def forge(file, rows):
     """Give a file of the dataset these rows, and correct every hash of it: all but dvc.lock's."""
-    data = to_stream(pa.Table.from_pylist(rows, pa.ipc.open_stream(str(file)).schema).to_batches()).to_pybytes()
+    table, sink = pa.Table.from_pylist(rows, pa.ipc.open_stream(str(file)).schema), pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write_table(table)
+    data = sink.getvalue().to_pybytes()
     old, new, digest = (
         *(hashlib.sha256(x).hexdigest() for x in (file.read_bytes(), data)),
         dataset_digest(file.parent),

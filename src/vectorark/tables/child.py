@@ -1,5 +1,6 @@
 """The process in which row functions run, so that a crash or a hang in native code costs one row."""
 
+import gc
 import pickle
 import re
 import resource
@@ -19,6 +20,7 @@ from vectorark.tables.code import Code, differences
 from vectorark.tables.errors import REFUSED_MEMORY, BuildError
 
 _MAX_DETAIL = 500
+_OBJECTS_A_COLLECTION = 10_000  # at the default of 700, Python searches Numba's modules again and again as they load
 
 
 class _Deadline(event.Listener):
@@ -102,6 +104,7 @@ def _tidy(detail: str) -> str:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))

@@ -34,6 +34,8 @@ _QUIET = {
     "RAY_USAGE_STATS_REPORT_URL": "disabled",
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # or `uv run` uploads the whole project
 }
+# For this machine's workers. Python and Arrow would each keep the memory of a large shard, which the other could use.
+_THRIFTY = {"ARROW_DEFAULT_MEMORY_POOL": "system", "MALLOC_MMAP_THRESHOLD_": str(2**20)}
 
 
 def start_ray(folder: Path, cpus: int | None = None, gpus: int = 0) -> None:
@@ -122,6 +124,7 @@ def _serve(stage: Connection, request: Any, home: str | None, owner: psutil.Proc
 
 def _keep(listener: socket.socket, folder: Path, owner: psutil.Process) -> None:
     home, failure = None if cluster_address() else str(Path.home()), None
+    os.environ.update(_THRIFTY)
     signal.alarm(_START_SECONDS)
     try:
         start_ray(folder)

@@ -72,28 +72,39 @@ def _recall(store: Store, version: str, groups: Sequence[list[list[str]]]) -> li
     return [part if part and sound.issuperset(part["files"].values()) else None for part in parts]
 
 
+class _Drafts:
+    """A file for each split. They grow on disk, so that only one shard at a time is in memory."""
+
+    def __init__(self, folder: Path, opened: ExitStack) -> None:
+        self.folder, self.opened = folder, opened
+        self.writers: dict[str, pa.ipc.RecordBatchStreamWriter] = {}
+        self.tiers = defaultdict[str, Counter[str]](Counter)
+        self.verdicts: list[dict[str, pa.Array]] = []
+
+    def add(self, columns: dict[str, pa.Array]) -> None:
+        self.verdicts.append({name: pa.concat_arrays([columns[name]]) for name in IDENTITY + VERDICT})  # copies
+        for split in SPLITS:
+            if len(batch := _views(columns, split)):
+                if split not in self.writers:
+                    file = self.opened.enter_context((self.folder / split).open("wb"))
+                    self.writers[split] = self.opened.enter_context(pa.ipc.new_stream(file, batch.schema))
+                self.writers[split].write_batch(batch)
+                self.tiers[split].update(batch["tier"].to_pylist())
+
+
 def _gather(store: Store, version: str, group: list[list[str]]) -> Any:
-    """One shard at a time is in memory, and the files grow on disk."""
-    verdicts, writers, tiers = [], {}, defaultdict[str, Counter[str]](Counter)
-    with tempfile.TemporaryDirectory(dir=store.scratch) as drafts:
-        with ExitStack() as files:
+    with tempfile.TemporaryDirectory(dir=store.scratch) as folder:
+        with ExitStack() as opened:
+            drafts = _Drafts(Path(folder), opened)
             for digests in group:
-                columns = get_columns(store, digests)
-                verdicts.append({name: pa.concat_arrays([columns[name]]) for name in IDENTITY + VERDICT})  # copies
-                for split in SPLITS:
-                    if len(batch := _views(columns, split)):
-                        if split not in writers:
-                            file = files.enter_context(Path(drafts, split).open("wb"))
-                            writers[split] = files.enter_context(pa.ipc.new_stream(file, batch.schema))
-                        writers[split].write_batch(batch)
-                        tiers[split].update(batch["tier"].to_pylist())
-        stored = {split: store.put_file(Path(drafts, split)) for split in writers}
-    lengths = {split: tiers[split].total() for split in writers}
+                drafts.add(get_columns(store, digests))
+        files = {split: store.put_file(Path(folder, split)) for split in drafts.tiers}
+    lengths = {split: tiers.total() for split, tiers in drafts.tiers.items()}
     part = {
-        "source": verdicts[0]["source"][0].as_py(),
-        "files": {"ledger": store.put(_ledger(verdicts)), **stored},
-        "lengths": {"ledger": sum(len(columns["id"]) for columns in verdicts), **lengths},
-        "rows": dict(tiers),
+        "source": drafts.verdicts[0]["source"][0].as_py(),
+        "files": {"ledger": store.put(_ledger(drafts.verdicts)), **files},
+        "lengths": {"ledger": sum(len(columns["id"]) for columns in drafts.verdicts), **lengths},
+        "rows": dict(drafts.tiers),
     }
     store.remember(version, digest_of(group), part)
     return part

@@ -5,8 +5,8 @@ included, with its own columns, so the outputs of several stages can be read sid
 """
 
 import hashlib
-import io
 import json
+import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -17,7 +17,7 @@ import pyarrow as pa
 from vectorark.tables.cluster import held
 from vectorark.tables.errors import BuildError
 from vectorark.tables.listing import read_listing
-from vectorark.tables.store import Damaged, Store, digest_of
+from vectorark.tables.store import Damaged, Store, Stored, digest_of
 
 FORMAT = 1
 FORMAT_METADATA = {"vectorark.format": str(FORMAT)}
@@ -65,25 +65,23 @@ def put_shard(store: Store, rows: Sequence[Sequence[Any]], payload: Iterable[pa.
     """Store rows of identity, verdict and payload. The arrays are made afresh, so equal rows give equal bytes."""
     schema = pa.schema([*((name, pa.string()) for name in IDENTITY + VERDICT), *payload], FORMAT_METADATA)
     columns = dict(zip(schema.names, zip(*rows, strict=True), strict=True))
-    data = to_stream([pa.RecordBatch.from_pydict(columns, schema)])
+    stored = put_batch(store, pa.RecordBatch.from_pydict(columns, schema))
     verdicts = zip(columns["path"], *(columns[name] for name in VERDICT), strict=True)
     failures = [verdict for verdict in verdicts if verdict[1]]
     rejected = Counter(f"{stage}/{reason}" for _, stage, reason, _ in failures)
     example = f"{failures[0][0]}: {failures[0][3]}" if failures else ""
     source, paths = columns["source"][0], columns["path"]
     counts = dict(sorted(rejected.items()))
-    return Shard(store.put(data), len(data), source, paths[0], paths[-1], len(rows), counts, example)
+    return Shard(*stored, source, paths[0], paths[-1], len(rows), counts, example)
 
 
-def to_stream(batches: Iterable[pa.RecordBatch]) -> pa.Buffer:
-    """Empty if there are none."""
-    sink, writer = io.BytesIO(), None  # Arrow's own sink copies itself as it grows
-    for batch in batches:
-        writer = writer or pa.ipc.new_stream(sink, batch.schema)
-        writer.write_batch(batch)
-    if writer:
-        writer.close()
-    return pa.py_buffer(sink.getbuffer())
+def put_batch(store: Store, batch: pa.RecordBatch) -> Stored:
+    """Store it as a stream, with no second copy in memory."""
+    with tempfile.TemporaryDirectory(dir=store.scratch) as folder:
+        with (draft := Path(folder, "stream")).open("wb") as file, pa.ipc.new_stream(file, batch.schema) as writer:
+            writer.write_batch(batch)
+        size = draft.stat().st_size
+        return Stored(store.put_file(draft), size)
 
 
 def get_columns(store: Store, digests: Iterable[str]) -> dict[str, pa.Array]:

@@ -10,7 +10,7 @@ from vectorark.kernels import Array
 from vectorark.raster.png import decode_png, encode_png
 from vectorark.tables.dataset import list_files, read_split
 from vectorark.tables.errors import BuildError
-from vectorark.tables.shards import FORMAT_METADATA, to_stream
+from vectorark.tables.shards import FORMAT_METADATA, put_batch
 from vectorark.tables.store import Store
 
 _SCHEMA = pa.schema([("png", pa.binary())], FORMAT_METADATA)
@@ -48,6 +48,6 @@ def write_pictures(folder: str | Path, splits: Mapping[str, Iterable[Array]]) ->
         for split, pictures in splits.items():
             pngs = map(encode_png, pictures)
             while shard := list(islice(pngs, _SHARD_ROWS)):
-                digest = store.put(to_stream([pa.record_batch([shard], _SCHEMA)]))
+                digest = put_batch(store, pa.record_batch([shard], _SCHEMA)).digest
                 files[f"{split}-{len(files):05}-{digest[:16]}.arrow"], rows[digest] = digest, len(shard)
         store.publish(folder, files, rows)
