@@ -6,6 +6,7 @@ CORPORA holds twemoji.zip, openmoji.zip, lucide.zip and bootstrap.zip. STOCK_BUI
 wall time × cores ÷ kept rows; the baseline's is CPU time a row, weighted by each corpus's kept rows. A small build
 runs first, so that Numba's one-time compilation is not counted. Linux only, and best on an idle machine.
 
+The baseline runs before and after the build, and its mean is taken, since a shared machine's speed drifts.
 The milliseconds are divided in two ways: by stage, and by the kind of process whose CPU time they are. Those of the
 supervised children, which run the row functions, are divided again by step.
 """
@@ -18,6 +19,7 @@ import sys
 import tempfile
 import zipfile
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 from corpora import read_corpus
@@ -46,7 +48,7 @@ def by_process(run: Run, watched: Watched, cores: int) -> dict[str, float]:
     seconds = Counter({"DVC and the stages' scripts": run.cpu_seconds})
     for kind, spent in watched.seconds.values():
         seconds[KINDS[kind]] += spent
-    return {**seconds, "idle": cores * run.seconds - seconds.total()}
+    return {**seconds, "idle, or uncounted": cores * run.seconds - seconds.total()}
 
 
 def rounded(values: dict[str, float], factor: float) -> dict[str, float]:
@@ -58,10 +60,12 @@ def measure(arguments: argparse.Namespace, folder: Path) -> dict:
     build(create(folder / "warm-up", *(sample(source, WARM_UP_FILES, folder / "few") for source in sources)))
     if arguments.files:
         sources = [sample(source, arguments.files, folder / "samples") for source in sources]
-    stock = {source.stem: stock_milliseconds(arguments.stock_build, source, arguments.stock_rows) for source in sources}
+    time_stock = partial(stock_milliseconds, arguments.stock_build, rows=arguments.stock_rows)
+    before = {source: time_stock(source) for source in sources}
     project = create(folder / "project", *sources)
     with watching(project) as watched:
         run = build(project, **({"NUMBA_CACHE_DIR": str(folder / "compiled")} if arguments.cold else {}))
+    stock = {source.stem: round((before[source] + time_stock(source)) / 2, 1) for source in sources}
     ours = json.loads((project / "reports/build.json").read_text())
 
     cores = len(os.sched_getaffinity(0))
