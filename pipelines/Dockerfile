@@ -2,7 +2,7 @@
 # Its context is a folder with vectorark's wheel and constraints.txt. In vectorark's checkout:
 #
 #     pip wheel --no-deps --wheel-dir dist . && cp constraints.txt dist/
-#     docker build --file pipelines/Dockerfile --tag vectorark:0.2.0 dist
+#     docker build --file pipelines/Dockerfile --tag vectorark:0.3.0 dist
 FROM python:3.11-slim-bookworm
 
 # DVC needs git, and KubeRay's health probes need wget.

@@ -25,7 +25,7 @@ spec:
         spec:
           containers:
             - name: ray-head
-              image: &image vectorark:0.2.0
+              image: &image vectorark:0.3.0
               envFrom: &environment
                 - secretRef: {name: vectorark-env}
               resources:

@@ -19,7 +19,7 @@ spec:
           securityContext: {fsGroup: 1000, fsGroupChangePolicy: OnRootMismatch}
           containers:
             - name: retrain
-              image: vectorark:0.2.0  # built from the Dockerfile beside this file
+              image: vectorark:0.3.0  # built from the Dockerfile beside this file
               workingDir: /project    # the image's user, 1000, must be able to write here
               # Add --push once the clone has a git remote, a DVC remote and their credentials.
               command: [vectorark, retrain, --from-current]
