@@ -13,15 +13,16 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+import projects
 from options import parser_of
 from page import FIGURES, ROOT, Section, read_sections
 
 PREPARATION = "running-them"  # the section whose commands make BUILT
 PLACEHOLDER = re.compile(r"(?<![\w$=])(?:CORPORA|STOCK_BUILD|BUILT|PROJECT|OUT)\b(?!=)")
 ENVIRONMENT = {
-    **{name: value for name, value in os.environ.items() if name not in ("VECTORARK_STORE", "RAY_ADDRESS")},
+    **projects.ENVIRONMENT,
     **{f"GIT_{role}_{part}": "benchmark" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")},
-    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+    "PATH": f"{projects.BIN}{os.pathsep}{os.environ['PATH']}",
     "PYTHONUNBUFFERED": "1",
 }
 

@@ -70,14 +70,12 @@ def vectorize(paths: Sequence[Path], out: Path, model: Path | None, samples: int
 
 def _with_model(checkpoint: Path, samples: int) -> Load:
     """One worker loads the model, and gives it every core."""
-    from vectorark.model.record import read_record
+    from vectorark.model.record import read_record, reading
 
     require_train_extra("--model", "leave --model out")
-    try:
+    with reading(checkpoint):
         read_record(checkpoint)
         weights = sum(file.stat().st_size for file in checkpoint.iterdir()) // 2**20
-    except OSError as error:
-        raise BuildError(f"the checkpoint {checkpoint} is damaged: {error}") from None
     return _WITHOUT_MODEL._replace(
         seconds=_SECONDS_A_SAMPLE * (samples + 1),
         megabytes=2 * _WITHOUT_MODEL.megabytes + _COPIES_OF_WEIGHTS * weights + _MEGABYTES_A_SAMPLE * samples,

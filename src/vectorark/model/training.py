@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from vectorark.model.ancestry import trained_on
 from vectorark.model.card import CARD, card_text
-from vectorark.model.extra import require_train_extra
+from vectorark.model.extra import TRAINING, require_train_extra
 from vectorark.model.params import TrainParams
 from vectorark.model.record import RECORD, read_record, target_of, write_trained
 from vectorark.model.run.journal import read_steps, rewind
@@ -35,7 +35,7 @@ def train_checkpoint(
     `rows` identify that split, for the checkpoint to list, and `view` is how its outlines were drawn, for inference
     to draw its own alike. The run is kept in `runs` beside `checkpoint`, and DVCLive writes to `train` beside `curve`.
     """
-    require_train_extra(packages=("torch", "transformers", "dvclive", "peft"))
+    require_train_extra(packages=TRAINING)
     preload_transformers()
     from vectorark.model.recipes import pin_weights
     from vectorark.model.run.job import Job, run_folder
